@@ -1,0 +1,1 @@
+"""Grades the deliverables of AI agents against trees of checkpoints."""

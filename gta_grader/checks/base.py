@@ -1,0 +1,28 @@
+"""What every check is: strict data that says what it expected, what it saw and where."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+from pydantic import BaseModel, ConfigDict
+
+from gta_grader.evidence import Evidence
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    # The share of the leaf's score that was earned: True or False, or 0 to 1 for partial credit.
+    credit: float
+    expected: str
+    observed: str
+    file: str | None = None
+    location: str | None = None
+
+
+class Check(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+
+    type: str
+
+    @abstractmethod
+    def run(self, evidence: Evidence) -> Finding:
+        """Raises BrokenDeliverable for the agent's failure; anything else raised leaves the leaf ungraded."""

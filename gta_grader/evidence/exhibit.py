@@ -1,0 +1,79 @@
+"""One file of the work, read on first use."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from gta_grader.evidence.document import Document, Picture, Source, Table
+from gta_grader.evidence.library import Library
+from gta_grader.evidence.readers.text import line_passages
+from gta_grader.model import FINAL_MESSAGE
+from gta_grader.runtime.store import key_of
+
+
+class Exhibit(Protocol):
+    """A deliverable, an input or the final message."""
+
+    name: str
+    size: int
+    digest: str
+
+    @property
+    def document(self) -> Document:
+        """Never raises for a bad file: see `Document.broken`, `unread` and `gaps`."""
+
+    def tables(self) -> list[Table]:
+        """Raises BrokenDeliverable or CannotGrade."""
+
+    def pictures(self, limit: int) -> list[Picture]:
+        """At most `limit` pictures of it. Raises BrokenDeliverable or CannotGrade."""
+
+
+class FileExhibit:
+    def __init__(self, source: Source, digests: Mapping[str, str], library: Library) -> None:
+        self.source = source
+        self.name = source.name
+        self.size = source.path.stat().st_size
+        self.digest = digests[source.name]
+        self._digests = digests
+        self._library = library
+        self._document: Document | None = None
+
+    @property
+    def document(self) -> Document:
+        # Not cached_property: before Python 3.12 that holds one lock for all instances.
+        if self._document is None:
+            self._document = self._library.document(self.source, self._digests)
+        return self._document
+
+    def tables(self) -> list[Table]:
+        return self._library.tables(self.source, self._digests)
+
+    def pictures(self, limit: int) -> list[Picture]:
+        return self._library.pictures(self.source, self._digests, limit)
+
+
+class FinalMessage:
+    def __init__(self, text: str) -> None:
+        self.name = FINAL_MESSAGE
+        self.size = len(text)
+        self.digest = key_of(text).hex()
+        self.document = Document(kind="text", passages=tuple(line_passages(text)))
+
+    def tables(self) -> list[Table]:
+        return []
+
+    def pictures(self, limit: int) -> list[Picture]:
+        return []
+
+
+def open_files(files: Mapping[str, Path], library: Library) -> list[FileExhibit]:
+    """Exhibits for files that belong together, in order of name."""
+    digests = {name: _digest(path) for name, path in files.items()}
+    return [FileExhibit(Source(files[name], name, files), digests, library) for name in sorted(files)]
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb", buffering=0) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

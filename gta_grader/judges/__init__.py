@@ -1,0 +1,1 @@
+"""Deciding a leaf with a model."""

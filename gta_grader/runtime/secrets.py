@@ -1,0 +1,50 @@
+"""Keeps keys out of prompts, results, logs and child processes."""
+
+import os
+import re
+
+REDACTED = "[redacted]"
+# Shorter values are the dummies that local servers take ("none", "ollama"), and would erase ordinary words.
+_SHORTEST_KEY = 12
+_KEY_VARIABLE = re.compile(r"(API_?KEY|TOKEN|SECRET|SECRET_ACCESS_KEY|PASSWORD)$", re.IGNORECASE)
+# A pattern runs only on text that holds its cue, which costs far less to look for.
+_KEY_SHAPES = {
+    cue: re.compile(pattern)
+    for cue, pattern in {
+        "sk-": r"(?<![\w-])sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,}",
+        "AIza": r"AIza[\w-]{30,}",
+        "AKIA": r"\bAKIA[A-Z\d]{16}\b",
+        "_": r"\b(?:gh[pousr]|github_pat|hf|gsk)_[A-Za-z\d][A-Za-z\d_]{29,}",
+        "xox": r"\bxox[abprs]-[\w-]{20,}",
+        "Bearer ": r"(?<=Bearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{20,}=*",
+        "key=": r"(?:(?<=[?&]key=)|(?<=[?&]api[_-]key=))[\w.-]{16,}",
+        "PRIVATE KEY": r"(?<=PRIVATE KEY-----)[\sA-Za-z\d+/=]{60,}",
+    }.items()
+}
+_CHILD_VARIABLES = re.compile(
+    r"PATH|HOME|USER|LANG|LC_.*|TZ|TMPDIR|TEMP|TMP|XDG_.*|PYTHON.*|(DY)?LD_LIBRARY_PATH|FONTCONFIG_.*|TESSDATA_PREFIX"
+    r"|GTA_GRADER_.*|PLAYWRIGHT_BROWSERS_PATH|HF_HOME|HF_HUB_CACHE|OPENBLAS_.*|SYSTEMROOT|PATHEXT|USERPROFILE|(LOCAL)?APPDATA",
+    re.IGNORECASE,
+)
+_known_keys: frozenset[str] = frozenset()
+
+
+def remember_keys(*keys: str) -> None:
+    """From now on `redact` also removes these, and those in the environment, whatever their shape."""
+    global _known_keys
+    from_environment = [value for name, value in os.environ.items() if _KEY_VARIABLE.search(name)]
+    _known_keys |= {key.strip() for key in (*keys, *from_environment) if len(key.strip()) >= _SHORTEST_KEY}
+
+
+def redact(text: str) -> str:
+    for key in _known_keys:
+        text = text.replace(key, REDACTED)
+    for cue, shape in _KEY_SHAPES.items():
+        if cue in text:
+            text = shape.sub(REDACTED, text)
+    return text
+
+
+def child_environment() -> dict[str, str]:
+    """What a program that we start needs of our environment, and nothing that could hold a key."""
+    return {name: value for name, value in os.environ.items() if _CHILD_VARIABLES.fullmatch(name)}

@@ -1,0 +1,62 @@
+import os
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from gta_grader.evidence import Evidence, Library
+from gta_grader.model import Checkpoint, Submission, Task
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def _no_judge_from_the_environment(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("EVAL_", "OPENAI_")):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real data that is kept beside the checkout, not in it."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("the real data is not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def library():
+    library = Library()
+    yield library
+    library.close()
+
+
+def write_files(folder, files):
+    """Writes {name: text, bytes or a path to copy} and returns {name: path}."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        data = content.read_bytes() if isinstance(content, Path) else content
+        (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return {name: folder / name for name in files}
+
+
+@pytest.fixture
+def evidence_of(tmp_path, library):
+    """Evidence for {name: content}. Inputs are written to `evidence.task.folder`."""
+    numbers = count()
+
+    def build(files, final="", inputs=None, goal="Do the work."):
+        folder = tmp_path / f"case{next(numbers)}"
+        given = write_files(folder / "rubric", inputs or {})
+        leaf = Checkpoint(id="leaf", requirement="It is done.")
+        task = Task(id="task", goal=goal, inputs=tuple(given), checkpoints=(leaf,), folder=folder / "rubric")
+        return Evidence(task, Submission(final_message=final, files=write_files(folder / "files", files)), library)
+
+    return build
