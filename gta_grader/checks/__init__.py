@@ -1,6 +1,7 @@
 """Deciding a leaf by code."""
 
 from gta_grader.checks.base import Check, Finding
-from gta_grader.checks.registry import check_class, parse_check
+from gta_grader.checks.each_file import FileCheck, Sighting
+from gta_grader.checks.registry import check_class, check_names, parse_check
 
-__all__ = ["Check", "Finding", "check_class", "parse_check"]
+__all__ = ["Check", "FileCheck", "Finding", "Sighting", "check_class", "check_names", "parse_check"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
 
+from gta_grader.checks.fields import Text
 from gta_grader.evidence import Evidence
 
 
@@ -22,7 +23,15 @@ class Check(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
 
     type: str
+    path: Text | None = None
 
     @abstractmethod
     def run(self, evidence: Evidence) -> Finding:
         """Raises BrokenDeliverable for the agent's failure; anything else raised leaves the leaf ungraded."""
+
+    def fingerprint(self) -> str | None:
+        """None if the check is cheap enough to run every time.
+
+        Otherwise its finding is stored, and this is all that it depends on besides its data, the work and the inputs.
+        """
+        return None
