@@ -3,6 +3,7 @@
 from gta_grader.evidence.document import Document, Heading, Passage, Picture, Source, Table
 from gta_grader.evidence.exhibit import Exhibit, FileExhibit, open_files
 from gta_grader.evidence.library import Library
+from gta_grader.evidence.steps import Rendering, Step
 from gta_grader.evidence.work import Evidence, blind_spot
 
 __all__ = [
@@ -14,7 +15,9 @@ __all__ = [
     "Library",
     "Passage",
     "Picture",
+    "Rendering",
     "Source",
+    "Step",
     "Table",
     "blind_spot",
     "open_files",

@@ -107,3 +107,10 @@ class Document:
     @property
     def text(self) -> str:
         return "\n".join(passage.text for passage in self.passages)
+
+
+def spread(count: int, limit: int) -> list[int]:
+    """Which of `count` pages to show, counted from 0: all of them, or the first, the last and even steps between."""
+    if count <= limit or limit <= 1:
+        return list(range(min(count, limit)))
+    return [round(step * (count - 1) / (limit - 1)) for step in range(limit)]

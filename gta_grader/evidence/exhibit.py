@@ -1,13 +1,13 @@
 """One file of the work, read on first use."""
 
-import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from gta_grader.evidence.document import Document, Picture, Source, Table
 from gta_grader.evidence.library import Library
 from gta_grader.evidence.readers.text import line_passages
+from gta_grader.evidence.steps import Rendering, Step
 from gta_grader.model import FINAL_MESSAGE
 from gta_grader.runtime.store import key_of
 
@@ -29,12 +29,15 @@ class Exhibit(Protocol):
     def pictures(self, limit: int) -> list[Picture]:
         """At most `limit` pictures of it. Raises BrokenDeliverable or CannotGrade."""
 
+    def embedded_pictures(self, limit: int) -> list[Picture]:
+        """The pictures stored in an Office file, for when `pictures` cannot draw its pages."""
+
 
 class FileExhibit:
-    def __init__(self, source: Source, digests: Mapping[str, str], library: Library) -> None:
+    def __init__(self, source: Source, size: int, digests: Mapping[str, str], library: Library) -> None:
         self.source = source
         self.name = source.name
-        self.size = source.path.stat().st_size
+        self.size = size
         self.digest = digests[source.name]
         self._digests = digests
         self._library = library
@@ -53,6 +56,16 @@ class FileExhibit:
     def pictures(self, limit: int) -> list[Picture]:
         return self._library.pictures(self.source, self._digests, limit)
 
+    def embedded_pictures(self, limit: int) -> list[Picture]:
+        return self._library.embedded_pictures(self.source, self._digests, limit)
+
+    def render(self, steps: Sequence[Step] = (), selector: str | None = None, screenshots: bool = False) -> Rendering:
+        """A web page after the steps.
+
+        Raises BrokenDeliverable if a step cannot be done, and CannotGrade for an invalid selector or no browser.
+        """
+        return self._library.render(self.source, self._digests, steps, selector, screenshots)
+
 
 class FinalMessage:
     def __init__(self, text: str) -> None:
@@ -67,13 +80,21 @@ class FinalMessage:
     def pictures(self, limit: int) -> list[Picture]:
         return []
 
+    def embedded_pictures(self, limit: int) -> list[Picture]:
+        return []
+
 
 def open_files(files: Mapping[str, Path], library: Library) -> list[FileExhibit]:
     """Exhibits for files that belong together, in order of name."""
-    digests = {name: _digest(path) for name, path in files.items()}
-    return [FileExhibit(Source(files[name], name, files), digests, library) for name in sorted(files)]
+    measures = {name: _measure(path, library) for name, path in files.items()}
+    digests = {name: digest for name, (digest, _) in measures.items()}
+    return [
+        FileExhibit(Source(files[name], name, files), measures[name][1], digests, library) for name in sorted(files)
+    ]
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb", buffering=0) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _measure(path: Path, library: Library) -> tuple[str, int]:
+    try:
+        return library.digest(path)
+    except OSError:  # Reading it will fail too, and say why.
+        return key_of("unreadable", str(path)).hex(), 0

@@ -1,24 +1,33 @@
 """Reads each file once per content hash, and turns a reader's failure into a fact about that file."""
 
+import hashlib
+import os
+import shutil
 import threading
-from collections.abc import Hashable, Mapping
-from functools import cache
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache, cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from pydantic import ConfigDict, TypeAdapter
 
+from gta_grader.evidence import limits, ocr
 from gta_grader.evidence.document import Document, Picture, Source, Table
 from gta_grader.evidence.kinds import Kind, kind_of
+from gta_grader.evidence.steps import Rendering, Step
 from gta_grader.model import BrokenDeliverable, InputError, describe
+from gta_grader.runtime.browser import has_browser
+from gta_grader.runtime.extras import is_installed
 from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.store import Store, key_of
 from gta_grader.runtime.workers import Workers
 
 # Raise this when a reader's output changes, so that stored readings are made again.
-_READERS_VERSION = "1"
-READ_SECONDS = 300
+_READERS_VERSION = "2"
+_SMALL_BYTES = 64_000
+_PROGRAMS = ("tesseract", "soffice", "libreoffice", "ffmpeg", "ffprobe")
 
 Product = TypeVar("Product")
 
@@ -36,6 +45,19 @@ class Library:
         self.workers = Workers()
         self._reading: WeakValueDictionary[bytes, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
+        self._digests: dict[tuple[int, ...], str] = {}
+
+    def digest(self, path: Path) -> tuple[str, int]:
+        """The file's hash and size. A large one, such as an input that every run shares, is hashed once in a job."""
+        with path.open("rb", buffering=0) as file:
+            status = os.fstat(file.fileno())
+            if status.st_size < _SMALL_BYTES:
+                return hashlib.sha256(file.read()).hexdigest(), status.st_size
+            # The change time moves with every write, and cannot be set back as the modification time can.
+            identity = (status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            if identity not in self._digests:
+                self._digests[identity] = hashlib.file_digest(file, "sha256").hexdigest()
+            return self._digests[identity], status.st_size
 
     def document(self, source: Source, digests: Mapping[str, str]) -> Document:
         kind = "unknown"
@@ -58,11 +80,34 @@ class Library:
         kind = kind_of(source)
         return self._produce(list[Picture], kind, "pictures", source, digests, limit) if kind.has_pictures else []
 
+    def embedded_pictures(self, source: Source, digests: Mapping[str, str], limit: int) -> list[Picture]:
+        kind = kind_of(source)
+        return self._produce(list[Picture], kind, "embedded_pictures", source, digests, limit) if kind.is_office else []
+
+    def render(
+        self, source: Source, digests: Mapping[str, str], steps: Sequence[Step], selector: str | None, screenshots: bool
+    ) -> Rendering:
+        if (kind := kind_of(source)).name != "html":
+            raise BrokenDeliverable(f"the file is {kind.name}, not a web page")
+        return self._produce(Rendering, kind, "render", source, digests, tuple(steps), selector, screenshots)
+
     def close(self) -> None:
         self.workers.close()
 
+    @cached_property
+    def _equipment(self) -> str:
+        """What readers can call on. A reading made without some part must not outlive its installing."""
+        programs = [shutil.which(program) for program in _PROGRAMS]
+        return repr((programs, ocr.languages(), has_browser(), is_installed("faster_whisper")))
+
     def _produce(
-        self, product: type[Product], kind: Kind, function: str, source: Source, digests: Mapping[str, str], *more: int
+        self,
+        product: type[Product],
+        kind: Kind,
+        function: str,
+        source: Source,
+        digests: Mapping[str, str],
+        *more: object,
     ) -> Product:
         module = f"gta_grader.evidence.readers.{kind.reader}"
         result: Product
@@ -70,7 +115,7 @@ class Library:
             result = getattr(import_module(module), function)(source, *more)
             return result
         content = repr((source.name, sorted(digests.items()))) if kind.uses_neighbours else digests[source.name]
-        key = key_of("reading", _READERS_VERSION, kind.name, function, repr(more), content)
+        key = key_of("reading", _READERS_VERSION, self._equipment, kind.name, function, repr(more), content)
         with self._lock:
             turn = self._reading.setdefault(key, threading.Lock())
         adapter = _adapter(cast(Hashable, product))
@@ -78,7 +123,7 @@ class Library:
             if stored := self._store.get(key):
                 (result,) = adapter.validate_json(stored)
                 return result
-            result = self.workers.call(f"{module}:{function}", source, *more, seconds=READ_SECONDS)
+            result = self.workers.call(f"{module}:{function}", source, *more, seconds=limits.READ_SECONDS)
             data = adapter.dump_json((result,))
             if redact(text := data.decode()) == text:  # A key in a deliverable must not reach the store.
                 self._store.put({key: data})
