@@ -37,7 +37,7 @@ def _is_file(path: Path) -> Path:
 
 
 Text = Annotated[str, AfterValidator(_not_blank)]
-Texts = Annotated[list[Text], Field(min_length=1)]
+one_or_more = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Figure = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_figure)]
 RubricPath = Annotated[Path, BeforeValidator(_in_rubric_folder)]
 RubricFile = Annotated[RubricPath, AfterValidator(_is_file)]
@@ -71,7 +71,7 @@ class Range(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
     # What a check that gives no bound means, if it means anything.
-    default_min: ClassVar[float | None] = None
+    default_min: ClassVar[float] = 0
 
     min: Annotated[Figure, Field(ge=0)] | None = None
     max: Annotated[Figure, Field(ge=0)] | None = None
@@ -90,7 +90,7 @@ class Range(BaseModel):
     @property
     def low(self) -> float:
         if (self.min, self.max, self.equals) == (None, None, None):
-            return self.default_min or 0
+            return self.default_min
         return self.equals or self.min or 0
 
     @property
@@ -107,3 +107,7 @@ class Range(BaseModel):
         if self.low == self.high:
             return figure(self.low)
         return f"{figure(self.low)} to {figure(self.high)}" if self.low else f"at most {figure(self.high)}"
+
+
+# A range as the value of a key, where a bare number means exactly that.
+Bounded = Annotated[Range, BeforeValidator(lambda value: value if isinstance(value, dict) else {"equals": value})]

@@ -2,13 +2,18 @@
 
 import json
 import re
-from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
 
-from gta_grader.evidence import Exhibit, FileExhibit
+from gta_grader.checks import patterns
+from gta_grader.evidence import Evidence, Exhibit, FileExhibit
 from gta_grader.evidence.decoding import decode
 from gta_grader.model import BrokenDeliverable, CannotGrade
 
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_BYTES_A_SECOND = 500_000
+
+Result = TypeVar("Result")
 
 
 def load_json(exhibit: Exhibit) -> Any:
@@ -21,6 +26,16 @@ def load_json(exhibit: Exhibit) -> Any:
     if exhibit.name.lower().endswith((".jsonl", ".ndjson")):
         return [_parse(line, number) for number, line in enumerate(text.split("\n")) if line.strip()]
     return _parse(text)
+
+
+def within_time(
+    function: Callable[[Any, Any], Result], rule: Any, data: Any, exhibit: Exhibit, evidence: Evidence
+) -> Result:
+    """Libraries match patterns in several places with no time limit, so only the end of a process can stop them."""
+    seconds = patterns.PATTERN_SECONDS + exhibit.size // _BYTES_A_SECOND
+    name = f"{function.__module__}:{function.__name__}"
+    result: Result = evidence.library.workers.call(name, rule, data, seconds=seconds)
+    return result
 
 
 def _parse(text: str, lines_before: int = 0) -> Any:

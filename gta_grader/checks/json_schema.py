@@ -15,8 +15,7 @@ from referencing.jsonschema import DRAFT202012
 
 from gta_grader.checks.each_file import EXCERPT_SIZE, FileCheck, Sighting
 from gta_grader.checks.fields import rubric_folder
-from gta_grader.checks.json_data import load_json
-from gta_grader.checks.patterns import PATTERN_SECONDS
+from gta_grader.checks.json_data import load_json, within_time
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.evidence.decoding import decode
 
@@ -28,7 +27,6 @@ _FORMATS = ("date", "email", "ipv4", "ipv6", "uuid")
 # Keywords whose cost can grow faster than the data.
 _SLOW_KEYWORDS = ('"pattern"', '"patternProperties"', '"uniqueItems"')
 _ERRORS_WEIGHED = 100
-_BYTES_A_SECOND = 500_000
 
 
 class JsonSchema(FileCheck):
@@ -75,10 +73,7 @@ class JsonSchema(FileCheck):
         data = load_json(exhibit)
         if self.fingerprint() is None:
             return validate(self.rules, data)
-        # jsonschema matches patterns in several places with `re`, which only the end of a process can stop.
-        seconds = PATTERN_SECONDS + exhibit.size // _BYTES_A_SECOND
-        sighting: Sighting = evidence.library.workers.call(f"{__name__}:validate", self.rules, data, seconds=seconds)
-        return sighting
+        return within_time(validate, self.rules, data, exhibit, evidence)
 
 
 def validate(schema: dict[str, Any], data: Any) -> Sighting:

@@ -148,6 +148,12 @@ class Transcript:
         return excerpt, replace(passage, text=text).locate(offset) or None
 
 
+def cased_text(exhibit: Exhibit) -> str:
+    """The text of `folded_text`, offset for offset, with its capitals."""
+    text = "\n".join(plain(passage.text) for passage in exhibit.document.passages)
+    return text.translate({ord(letter): letter.casefold() for letter in set(text) if len(letter.casefold()) > 1})
+
+
 _folded: WeakKeyDictionary[Exhibit, Transcript] = WeakKeyDictionary()
 
 

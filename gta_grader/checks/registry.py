@@ -18,6 +18,10 @@ _BUILT_IN = {
     "contains": "text:Contains",
     "regex": "text:Regex",
     "absent": "text:Absent",
+    "number": "stated:Number",
+    "date": "stated:Date",
+    "command": "command:Command",
+    "python": "python:Python",
     "json_schema": "json_schema:JsonSchema",
 }
 

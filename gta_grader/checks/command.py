@@ -1,0 +1,45 @@
+"""The rubric author's shell commands, which pass by their exit status."""
+
+import re
+import shutil
+import subprocess
+from functools import partial
+from importlib.util import find_spec
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from gta_grader.checks.execution import Execution, Step, last_output
+from gta_grader.checks.fields import Text, one_or_more
+from gta_grader.model import CannotGrade
+from gta_grader.runtime.sandbox import SEARCH_PATH, Outcome
+
+_SHELL = shutil.which("bash", path=SEARCH_PATH) or "sh"
+_NOT_FOUND = re.compile(r": ([\w.+-]+): (?:command )?not found$", re.MULTILINE)
+
+
+def _parses(script: str) -> str:
+    parsed = subprocess.run([_SHELL, "-n", "-c", script], env={}, capture_output=True, text=True, check=False)
+    if parsed.returncode:
+        raise ValueError(f"is not valid shell: {parsed.stderr.strip().splitlines()[0]}")
+    return script
+
+
+class Command(Execution):
+    scripts: Annotated[list[Annotated[Text, AfterValidator(_parses)]], one_or_more, Field(alias="run", min_length=1)]
+
+    def steps(self) -> list[Step]:
+        return [Step(f"`{script}`", [_SHELL, "-c", script], partial(_assess, script)) for script in self.scripts]
+
+
+def _assess(script: str, outcome: Outcome) -> tuple[float, str]:
+    if not outcome.status:
+        return 1, ""
+    # The agent's code can print these complaints too, so each is confirmed.
+    words = re.findall(r"[\w./+-]+", script)
+    for program in _NOT_FOUND.findall(outcome.stderr):
+        if program in words and not shutil.which(program, path=SEARCH_PATH):
+            raise CannotGrade(f"the command needs {program}, which is not in {SEARCH_PATH}")
+    if "pytest" in words and "No module named pytest" in outcome.stderr and not find_spec("pytest"):
+        raise CannotGrade("the command needs pytest: pip install pytest")
+    return 0, last_output(outcome)

@@ -1,0 +1,142 @@
+"""A number or a date that the work must state, perhaps beside a label."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property, reduce
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from gta_grader.checks.dates import DateOrder, Dates
+from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
+from gta_grader.checks.fields import figure, one_or_more
+from gta_grader.checks.labels import Layout, Span, overlap
+from gta_grader.checks.mentions import Mention, Spelling
+from gta_grader.checks.numerals import DecimalMark, Numerals
+from gta_grader.checks.phrases import Phrase, Transcript, cased_text, folded_text, plain
+from gta_grader.checks.text import ONLY_HIDDEN, Words
+from gta_grader.checks.tolerance import Tolerance, is_close
+from gta_grader.evidence import Evidence, Exhibit
+from gta_grader.model import CannotGrade
+
+# Programs write these, and always with a point.
+_MACHINE_KINDS = ("json", "code", "notebook")
+
+
+class Stated(FileCheck):
+    near: Annotated[list[Words], one_or_more] = Field(default_factory=list)
+
+    @abstractmethod
+    def spelling(self, text: str, kind: str) -> Spelling[Any]: ...
+
+    @abstractmethod
+    def distance(self, mention: Mention[Any], written: str) -> float:
+        """0 if it is what was asked for."""
+
+    @property
+    def labels(self) -> str:
+        return f" near {' and '.join(map(quoted, self.near))}" if self.near else ""
+
+    def fingerprint(self) -> str:
+        return "1"
+
+    def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
+        folded, text = folded_text(exhibit), cased_text(exhibit)
+        spelling = self.spelling(text, exhibit.document.kind)
+        nearest: tuple[float, Mention[Any]] | None = None
+        doubtful = None
+        for mention in self._mentions(spelling, text, folded.text):
+            distance = self.distance(mention, text[mention.start : mention.end])
+            if not distance and not mention.doubt:
+                excerpt, location = folded.cite(mention.start, mention.end)
+                return Sighting(True, quoted(excerpt), location)
+            if not distance:
+                doubtful = doubtful or mention
+            elif not nearest or distance < nearest[0]:
+                nearest = distance, mention
+        if doubtful:
+            location = folded.cite(doubtful.start, doubtful.end)[1]
+            raise CannotGrade(f"{text[doubtful.start : doubtful.end]} ({location}) {doubtful.doubt}")
+        hidden = plain(Transcript(exhibit.document.hidden).text)
+        if any(not self.distance(found, hidden[found.start : found.end]) for found in spelling.mentions(hidden)):
+            return Sighting(False, ONLY_HIDDEN, is_near=True)
+        if nearest:
+            excerpt, location = folded.cite(nearest[1].start, nearest[1].end)
+            observed = f"the nearest is {text[nearest[1].start : nearest[1].end]}, in {quoted(excerpt)}"
+            return Sighting(False, observed, location, is_near=True)
+        absent = [quoted(label) for label in self.near if not any(Phrase(label).spans(folded.text))]
+        return Sighting(False, f"has no label {listing(absent)}" if absent else f"states no {self.type}{self.labels}")
+
+    def _mentions(self, spelling: Spelling[Any], text: str, folded: str) -> Iterator[Mention[Any]]:
+        spans: list[Span] = [(0, len(text))]
+        if self.near:
+            layout = Layout(text)
+            spans = reduce(overlap, (layout.tied_to(Phrase(label).spans(folded)) for label in self.near))
+        for span in spans:
+            yield from spelling.mentions(text, *span)
+
+
+class Number(Stated):
+    value: Annotated[float, Field(allow_inf_nan=False)] | str
+    tolerance: Tolerance = 0
+    decimal: DecimalMark | None = None
+
+    @cached_property
+    def target(self) -> float:
+        if not isinstance(self.value, str):
+            return self.value
+        text = plain(self.value).strip()
+        mention = Numerals(text, self.decimal).sole(text)
+        if mention is None or mention.doubt:
+            raise ValueError(f"`value` {self.value!r} {mention.doubt if mention else 'is not a number'}")
+        return mention.values[0]
+
+    @model_validator(mode="after")
+    def _has_a_target(self) -> Self:
+        _ = self.target
+        return self
+
+    @property
+    def expected(self) -> str:
+        value = self.value if isinstance(self.value, str) else figure(self.value)
+        return f"{value}{f' ± {self.tolerance}' if self.tolerance else ''}{self.labels}"
+
+    def spelling(self, text: str, kind: str) -> Numerals:
+        return Numerals(
+            text, self.decimal or ("." if kind in _MACHINE_KINDS else None), has_loose_columns=kind == "pdf"
+        )
+
+    def distance(self, mention: Mention[float], written: str) -> float:
+        values = mention.values
+        if isinstance(self.value, str) and self.value.strip().endswith("%"):
+            # "12%" asks for a share: 12% or 0.12, but not 12.
+            is_percent = "%" in written or "cent" in written.lower()
+            values = values[::2] if is_percent else tuple(value * 100 for value in values)
+        if any(is_close(value, self.target, self.tolerance) for value in values):
+            return 0
+        return min(abs(value - self.target) for value in values)
+
+
+def _day(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    mention = Dates("").sole(plain(value).strip())
+    if mention is None or mention.doubt:
+        raise ValueError(f"{value!r} is {'ambiguous' if mention else 'not a date'}; write it as YYYY-MM-DD")
+    return mention.values[0]
+
+
+class Date(Stated):
+    value: Annotated[date, BeforeValidator(_day)]
+    dates: DateOrder | None = None
+
+    @property
+    def expected(self) -> str:
+        return f"{self.value}{self.labels}"
+
+    def spelling(self, text: str, kind: str) -> Dates:
+        return Dates(text, self.dates)
+
+    def distance(self, mention: Mention[date], written: str) -> float:
+        return min(abs((day - self.value).days) for day in mention.values)
