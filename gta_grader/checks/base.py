@@ -8,6 +8,9 @@ from pydantic import BaseModel, ConfigDict
 from gta_grader.checks.fields import Text
 from gta_grader.evidence import Evidence
 
+# Part of every fingerprint. Raise it when a check's rules change, so that stored findings are made again.
+RULES_VERSION = "1"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:

@@ -47,7 +47,7 @@ _CENTURY_PIVOT = 69
 
 
 class Dates:
-    """The dates of one document. `order` is how it writes 01/02/2024, if that is known."""
+    """The dates of one document. `order` is how to read 01/02/2024 if its other dates do not show it."""
 
     def __init__(self, document: str, order: DateOrder | None = None) -> None:
         self._document = document
@@ -55,11 +55,9 @@ class Dates:
 
     @cached_property
     def _order(self) -> DateOrder | None:
-        if self._given:
-            return self._given
         readings = map(_readings, _EITHER_ORDER.finditer(self._document))
         shown = {order for reading in readings if len(reading) == 1 for order in reading}
-        return shown.pop() if len(shown) == 1 else None
+        return shown.pop() if len(shown) == 1 else self._given
 
     def mentions(self, text: str, start: int = 0, end: int | None = None) -> Iterator[Mention[date]]:
         end = len(text) if end is None else end
@@ -80,10 +78,10 @@ class Dates:
                 doubt = f"may be {days[0]} or {days[1]}; set `dates` to day_first or month_first"
                 yield Mention(*found.span(), days, doubt)
 
-    def sole(self, cell: str) -> Mention[date] | None:
-        """The date, if the cell holds nothing else. Spreadsheets add the time of midnight."""
+    def whole(self, cell: str) -> list[Mention[date]]:
+        """The readings of a cell that holds a date and nothing else. Spreadsheets add the time of midnight."""
         cell = re.sub(r"[ T](?:0?0:00(?::00)?|12:00(?::00)? AM)$", "", cell)
-        return next((found for found in self.mentions(cell) if (found.start, found.end) == (0, len(cell))), None)
+        return [found for found in self.mentions(cell) if (found.start, found.end) == (0, len(cell))]
 
 
 def _readings(found: re.Match[str]) -> dict[DateOrder, date]:

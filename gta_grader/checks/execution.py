@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, PrivateAttr
 
-from gta_grader.checks.base import Check, Finding
+from gta_grader.checks.base import RULES_VERSION, Check, Finding
 from gta_grader.checks.each_file import listing, nothing_matches
 from gta_grader.checks.fields import Figure, RubricPath, digest_of, files_under
 from gta_grader.evidence import Evidence
@@ -60,7 +60,8 @@ class Execution(Check):
     def fingerprint(self) -> str:
         # Installing a package changes the time of its folder, and may change the outcome.
         packages = Path(sysconfig.get_path("purelib"))
-        return f"{digest_of(self.authors_files)} {sys.version} {packages.exists() and packages.stat().st_mtime_ns}"
+        python = sys.version, packages.exists() and packages.stat().st_mtime_ns
+        return f"{RULES_VERSION} {digest_of(self.authors_files)} {python}"
 
     def run(self, evidence: Evidence) -> Finding:
         steps = self.steps()

@@ -6,6 +6,7 @@ from gta_grader.checks.base import Check, Finding
 from gta_grader.checks.each_file import FileCheck, Sighting, listing
 from gta_grader.checks.fields import Range, Text
 from gta_grader.evidence import Evidence, Exhibit
+from gta_grader.evidence.kinds import misnamed
 from gta_grader.model import CannotGrade
 
 
@@ -47,4 +48,7 @@ class FileCount(Range, Check):
 
 
 def _flaw(exhibit: Exhibit) -> str | None:
-    return exhibit.document.broken or (None if exhibit.size else "the file is empty")
+    document = exhibit.document
+    if not document.broken and misnamed(exhibit.name, document.kind):
+        return f"the file is {document.kind}, which is not what its name says"
+    return document.broken

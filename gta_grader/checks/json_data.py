@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
-from gta_grader.checks import patterns
-from gta_grader.evidence import Evidence, Exhibit, FileExhibit
+from gta_grader.evidence import Evidence, Exhibit, FileExhibit, limits
 from gta_grader.evidence.decoding import decode
 from gta_grader.model import BrokenDeliverable, CannotGrade
 
 _FENCED = re.compile(r"^```(?:json)?[ \t]*\n(.*?)^```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+_START_SECONDS = 5
 _BYTES_A_SECOND = 500_000
 
 Result = TypeVar("Result")
@@ -32,7 +32,7 @@ def within_time(
     function: Callable[[Any, Any], Result], rule: Any, data: Any, exhibit: Exhibit, evidence: Evidence
 ) -> Result:
     """Libraries match patterns in several places with no time limit, so only the end of a process can stop them."""
-    seconds = patterns.PATTERN_SECONDS + exhibit.size // _BYTES_A_SECOND
+    seconds = limits.PATTERN_SECONDS + _START_SECONDS + exhibit.size // _BYTES_A_SECOND
     name = f"{function.__module__}:{function.__name__}"
     result: Result = evidence.library.workers.call(name, rule, data, seconds=seconds)
     return result

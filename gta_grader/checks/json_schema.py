@@ -13,6 +13,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from gta_grader.checks.base import RULES_VERSION
 from gta_grader.checks.each_file import EXCERPT_SIZE, FileCheck, Sighting
 from gta_grader.checks.fields import rubric_folder
 from gta_grader.checks.json_data import load_json, within_time
@@ -47,9 +48,9 @@ class JsonSchema(FileCheck):
 
     @field_validator("rules")
     @classmethod
-    def _is_usable(cls, schema: dict[str, Any]) -> dict[str, Any]:
+    def _is_usable(cls, written: dict[str, Any]) -> dict[str, Any]:
         # YAML has dates and numeric keys, which JSON can only hold as text.
-        schema = json.loads(json.dumps(schema, default=str))
+        schema: dict[str, Any] = json.loads(json.dumps(written, default=str))
         dialect = _dialect(schema)
         try:
             dialect.check_schema(schema)
@@ -67,7 +68,7 @@ class JsonSchema(FileCheck):
 
     def fingerprint(self) -> str | None:
         rules = json.dumps(self.rules)
-        return rules if any(keyword in rules for keyword in _SLOW_KEYWORDS) else None
+        return RULES_VERSION + rules if any(keyword in rules for keyword in _SLOW_KEYWORDS) else None
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
         data = load_json(exhibit)

@@ -18,6 +18,7 @@ _RUNS_ON = re.compile(r"\b(?:a|an|the|of|to|at|by|in|on|is|are|was|were|and|for|
 _CONTINUES = re.compile(r" *(?!\d+[.)] |[\w ]{1,30}:)[a-z\d$€£(]")
 # A figure or a date with no words but its unit or month.
 _BARE = re.compile(r"[^\w\n]{0,4}(?:[A-Z]{3} ?|[A-Z][a-z]{2,8}\.? (?=\d\d?,))?\d[\d\W]*(?:[^\W\d]{1,12}[\d\W]*)?")
+_NO_VALUE = re.compile(r"\W*|n/?a|none|null|tb[cd]", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _WRAPPED_LINE = 50
 _LABEL_LINE = 60
@@ -69,14 +70,18 @@ class Layout:
             return
         column = bisect_right(cells, offset, key=lambda cell: cell[0]) - 1
         for row in range(header + 1, len(self._lines)):
+            if not self._lines[row]:
+                continue
             if (row, column) in done or not _separator(self._lines[row]):
                 return
             done.add((row, column))
             cells = self._cells(row)
             texts = [self._text[slice(*cell)] for cell in cells]
-            if column < len(cells) and _is_bare(texts[column]):
+            if column >= len(cells) or _NO_VALUE.fullmatch(texts[column].strip()):
+                continue
+            if _is_bare(texts[column]):
                 yield cells[column]
-            elif not any(map(_is_bare, texts)) and sum(any(map(str.isalpha, text)) for text in texts) == len(texts):
+            elif not any(map(_is_bare, texts)):
                 return
 
     def _cells(self, row: int) -> list[Span]:

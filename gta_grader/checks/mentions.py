@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-Value = TypeVar("Value")
+Value = TypeVar("Value", covariant=True)
 
 
 class Mention(NamedTuple, Generic[Value]):
@@ -11,7 +11,7 @@ class Mention(NamedTuple, Generic[Value]):
     end: int
     # All that it may fairly be taken for: 12% is 12 and 0.12.
     values: tuple[Value, ...]
-    # If set, only one of `values` is meant, and this says how the rubric's author can settle which.
+    # If set, the spelling is ambiguous, and this says how the rubric's author can settle it.
     doubt: str | None = None
 
 

@@ -68,7 +68,7 @@ _CLEAR_MAJORITY = 3
 
 
 class Numerals:
-    """The numbers of one document. `mark` is its decimal mark, if that is known."""
+    """The numbers of one document. `mark` is the decimal mark to assume if its own numbers do not show one."""
 
     def __init__(self, document: str, mark: DecimalMark | None = None, *, has_loose_columns: bool = False) -> None:
         self._document = document
@@ -83,12 +83,12 @@ class Numerals:
 
     @cached_property
     def _mark(self) -> DecimalMark | None:
-        if self._given:
-            return self._given
         points, commas = self._votes
-        if points or commas:
-            return "." if points >= commas * _CLEAR_MAJORITY else "," if commas >= points * _CLEAR_MAJORITY else None
-        return "." if _ENGLISH.search(self._document) else None
+        if not points and not commas:
+            return self._given or ("." if _ENGLISH.search(self._document) else None)
+        if max(points, commas) < min(points, commas) * _CLEAR_MAJORITY:
+            return self._given
+        return "." if points > commas else ","
 
     @cached_property
     def _groups_by_comma(self) -> bool:
@@ -99,21 +99,20 @@ class Numerals:
             if token["other"] or _is_name_or_marker(token):
                 continue
             digits = token["digits"]
-            magnitudes, doubt = self._magnitudes(digits)
-            in_list = "," in digits and text[token.start() - 1 : token.start()] == "[" and len(magnitudes) == 1
+            readings = self._readings(digits)
+            in_list = text[token.start() - 1 : token.start()] == "[" and not _magnitude(digits, ".")
             spaced = " " in digits and "," not in digits
-            if in_list or not magnitudes:  # 1,2,3 is a list, and 1.2.3 no number.
+            if in_list or not readings:  # 1,2,3 is a list, and 1.2.3 no number.
                 yield from self._parts(token, ",")
                 continue
             if spaced and (self._groups_by_comma or self._has_loose_columns):
                 yield from self._parts(token, " ")
             if not (spaced and self._groups_by_comma):
-                yield Mention(*_span(token), _values(token, magnitudes), doubt)
+                yield from (Mention(*_span(token), _values(token, size), doubt) for size, doubt in readings)
 
-    def sole(self, cell: str) -> Mention[float] | None:
-        """The number, if the cell holds nothing else."""
-        found = next(self.mentions(cell), None)
-        return found if found and cell[: found.start] in ("", "+") and found.end == len(cell) else None
+    def whole(self, cell: str) -> list[Mention[float]]:
+        """The readings of a cell that holds a number and nothing else."""
+        return [found for found in self.mentions(cell) if cell[: found.start] in ("", "+") and found.end == len(cell)]
 
     def _parts(self, token: re.Match[str], separator: str) -> Iterator[Mention[float]]:
         offset, sign = token.start("digits"), -1 if token["minus"] else 1
@@ -122,16 +121,20 @@ class Numerals:
                 yield Mention(offset, offset + len(part), (sign * float(magnitude),))
             offset, sign = offset + len(part) + 1, 1
 
-    def _magnitudes(self, digits: str) -> tuple[list[str], str | None]:
+    def _readings(self, digits: str) -> list[tuple[str, str | None]]:
+        """Each size that the digits may have, with the doubt about it."""
         if digits.isdecimal():
-            return [digits], None
+            return [(digits, None)]
         point, comma = _magnitude(digits, "."), _magnitude(digits, ",")
         if not (point and comma) or point == comma:
-            return [either] if (either := point or comma) else [], None
-        # With nothing in the document to the contrary, 412,900 is thousands.
-        if mark := self._mark or ("." if "," in digits and not any(self._votes) else None):
-            return [point if mark == "." else comma], None
-        return [point, comma], f'may be {float(point):g} or {float(comma):g}; set `decimal` to "." or ","'
+            return [(either, None)] if (either := point or comma) else []
+        if self._mark:
+            return [(point if self._mark == "." else comma, None)]
+        doubt = f'may be {float(point):g} or {float(comma):g}; set `decimal` to "." or ","'
+        if "." in digits or any(self._votes):
+            return [(point, doubt), (comma, doubt)]
+        # With nothing in the document to the contrary, 412,900 does state 412900, and nobody writes 12 as 12,000.
+        return [(point, None)] if digits.endswith("000") else [(point, None), (comma, doubt)]
 
 
 def _magnitude(digits: str, mark: str) -> str | None:
@@ -153,12 +156,10 @@ def _span(token: re.Match[str]) -> tuple[int, int]:
     return token.end("open") if token["open"] and not token["close"] else token.start(), token.end()
 
 
-def _values(token: re.Match[str], magnitudes: list[str]) -> tuple[float, ...]:
+def _values(token: re.Match[str], size: str) -> tuple[float, ...]:
     exponent = int(token["exponent"][1:]) if token["exponent"] else 0
     signs, powers = _signs(token), _powers(token)
-    return tuple(
-        sign * float(f"{size}e{exponent + power}") for sign in signs for size in magnitudes for power in powers
-    )
+    return tuple(sign * float(f"{size}e{exponent + power}") for sign in signs for power in powers)
 
 
 def _powers(token: re.Match[str]) -> tuple[int, ...]:

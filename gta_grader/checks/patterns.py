@@ -2,9 +2,9 @@
 
 import re
 
+from gta_grader.evidence import limits
 from gta_grader.model import CannotGrade
 
-PATTERN_SECONDS = 10
 _UNRELATED_TEXTS = ("q", "7", "?", "字", "Jx vq.\nZk", "~ " * 5_000)
 _REPEAT = re.compile(r"\{\d*,\d*\}")
 
@@ -28,7 +28,7 @@ def search(pattern: str, text: str, *, is_csv: bool = False) -> tuple[int, int] 
     if is_csv and "," in _REPEAT.sub("", pattern) and "\t" not in pattern and r"\t" not in pattern:
         text = text.replace("\t", ",")
     try:
-        found = regex.search(pattern, text, regex.MULTILINE, timeout=PATTERN_SECONDS, concurrent=True)
+        found = regex.search(pattern, text, regex.MULTILINE, timeout=limits.PATTERN_SECONDS, concurrent=True)
     except TimeoutError:
-        raise CannotGrade(f"the pattern passed the limit of {PATTERN_SECONDS:g} s") from None
+        raise CannotGrade(f"the pattern passed the limit of {limits.PATTERN_SECONDS:g} s") from None
     return found.span() if found else None

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from gta_grader.checks.base import RULES_VERSION
 from gta_grader.checks.dates import DateOrder, Dates
 from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
 from gta_grader.checks.fields import figure, one_or_more
@@ -21,7 +22,7 @@ from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.model import CannotGrade
 
 # Programs write these, and always with a point.
-_MACHINE_KINDS = ("json", "code", "notebook")
+_MACHINE_KINDS = ("json", "notebook", "xlsx", "xls", "ods")
 
 
 class Stated(FileCheck):
@@ -39,7 +40,7 @@ class Stated(FileCheck):
         return f" near {' and '.join(map(quoted, self.near))}" if self.near else ""
 
     def fingerprint(self) -> str:
-        return "1"
+        return RULES_VERSION
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
         folded, text = folded_text(exhibit), cased_text(exhibit)
@@ -87,10 +88,9 @@ class Number(Stated):
         if not isinstance(self.value, str):
             return self.value
         text = plain(self.value).strip()
-        mention = Numerals(text, self.decimal).sole(text)
-        if mention is None or mention.doubt:
-            raise ValueError(f"`value` {self.value!r} {mention.doubt if mention else 'is not a number'}")
-        return mention.values[0]
+        if not (readings := Numerals(text, self.decimal or ".").whole(text)):
+            raise ValueError(f"`value` {self.value!r} is not a number")
+        return readings[0].values[0]
 
     @model_validator(mode="after")
     def _has_a_target(self) -> Self:
@@ -121,10 +121,10 @@ class Number(Stated):
 def _day(value: object) -> object:
     if not isinstance(value, str):
         return value
-    mention = Dates("").sole(plain(value).strip())
-    if mention is None or mention.doubt:
-        raise ValueError(f"{value!r} is {'ambiguous' if mention else 'not a date'}; write it as YYYY-MM-DD")
-    return mention.values[0]
+    readings = Dates("").whole(plain(value).strip())
+    if not readings or readings[0].doubt:
+        raise ValueError(f"{value!r} is {'ambiguous' if readings else 'not a date'}; write it as YYYY-MM-DD")
+    return readings[0].values[0]
 
 
 class Date(Stated):

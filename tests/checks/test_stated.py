@@ -14,7 +14,7 @@ from gta_grader.model import CannotGrade
 
 def numbers_in(text):
     text = plain(text)
-    return [value for mention in Numerals(text).mentions(text) for value in mention.values]
+    return [value for mention in Numerals(text).mentions(text) if not mention.doubt for value in mention.values]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,7 @@ def test_no_text_breaks_the_parsers(text):
 @pytest.mark.parametrize(
     ("work", "keys", "met"),
     [
+        ("12,000", {"value": 12}, False),
         ("112 or 12.5", {"value": 12}, False),
         ("412,000", {"value": 412900, "tolerance": "1%"}, True),
         ("408,000", {"value": 412900, "tolerance": "1%"}, False),

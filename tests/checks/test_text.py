@@ -1,6 +1,6 @@
 import pytest
 
-from gta_grader.checks import patterns
+from gta_grader.evidence import limits
 from gta_grader.model import CannotGrade
 
 
@@ -107,7 +107,7 @@ def test_regex_anchors_at_lines_and_keeps_letter_case(check):
 
 
 def test_a_runaway_pattern_is_ungraded(check, monkeypatch):
-    monkeypatch.setattr(patterns, "PATTERN_SECONDS", 0.1)
+    monkeypatch.setattr(limits, "PATTERN_SECONDS", 0.1)
     with pytest.raises(CannotGrade, match=r"a\.txt: the pattern passed the limit of 0\.1 s"):
         check("regex", {"a.txt": "a" * 60 + "!"}, pattern=r"^(a|aa)+$")
 
