@@ -8,18 +8,41 @@ from itertools import groupby
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from gta_grader.evidence import limits
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.secrets import child_environment
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MISSING = "reading words in pictures needs tesseract on PATH: apt-get install tesseract-ocr"
-_LONGEST_SIDE = 3_500
+_MISSING = "reading words in pictures needs tesseract on PATH: apt-get install tesseract-ocr"
+LONGEST_SIDE = 3_500
 # Tesseract wants letters some 20 pixels high, and a chart's labels are half that.
 _ENLARGE_BELOW = 1_100
 # On a scale of 100. What it makes of textures and icons mostly falls below this.
 _LEAST_CONFIDENCE = 55
+
+
+class Scanner:
+    """Counts one file's pictures against the limit, and says which went unread."""
+
+    def __init__(self) -> None:
+        self._left = limits.OCR_PICTURES if is_available() else 0
+        self._skipped: list[str] = []
+
+    def admits(self, place: str) -> bool:
+        self._left -= 1
+        if self._left < 0:
+            self._skipped.append(place)
+        return self._left >= 0
+
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        if not self._skipped:
+            return ()
+        more = f" and {len(self._skipped) - 1} more" if len(self._skipped) > 1 else ""
+        cause = f"OCR is limited to {limits.OCR_PICTURES} pictures a file" if is_available() else _MISSING
+        return (f"{self._skipped[0]}{more} not read: {cause}",)
 
 
 def is_available() -> bool:
@@ -48,7 +71,7 @@ def read_image(image: "Image") -> str:
 def _prepare(image: "Image") -> "Image":
     from gta_grader.evidence.imaging import as_seen
 
-    page = as_seen(image, _LONGEST_SIDE).convert("L")
+    page = as_seen(image, LONGEST_SIDE).convert("L")
     return page.resize((page.width * 2, page.height * 2)) if max(page.size) < _ENLARGE_BELOW else page
 
 

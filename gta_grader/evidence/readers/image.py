@@ -1,0 +1,50 @@
+"""Pictures: their size, and the words in them."""
+
+from PIL.Image import Image
+
+from gta_grader.evidence import ocr
+from gta_grader.evidence.document import Document, Passage, Picture, Source, spread
+from gta_grader.evidence.imaging import LONGEST_SIDE, as_seen, open_image, picture_of
+from gta_grader.evidence.readers.text import placed_passages
+
+_EXIF_ORIENTATION = 0x0112
+_ANIMATION_FRAMES = 4
+
+
+def read(source: Source) -> Document:
+    scanner = ocr.Scanner()
+    passages: list[Passage] = []
+    with open_image(source.path.read_bytes()) as image:
+        width, height = image.size
+        if image.getexif().get(_EXIF_ORIENTATION) in (5, 6, 7, 8):
+            width, height = height, width
+        # A camera's JPEG with a preview inside is an MPO to Pillow.
+        name = "JPEG" if image.format == "MPO" else str(image.format)
+        properties: dict[str, int | float | str] = {"format": name, "width": width, "height": height}
+        if (count := _frame_count(image)) > 1:
+            properties["frames"] = count
+        for index in range(count) if name == "TIFF" else spread(count, _ANIMATION_FRAMES):
+            place = _place(index, count)
+            # The first frame is decoded even with no OCR, since that is what finds a damaged file.
+            if scanner.admits(place) or not index:
+                image.seek(index)
+                passages += placed_passages(ocr.read_image(as_seen(image, ocr.LONGEST_SIDE)), f"{place} (OCR)")
+    return Document(kind="image", passages=tuple(passages), properties=properties, gaps=scanner.gaps)
+
+
+def pictures(source: Source, limit: int) -> list[Picture]:
+    found = []
+    with open_image(source.path.read_bytes()) as image:
+        count, photograph = _frame_count(image), image.format in ("JPEG", "MPO")
+        for index in spread(count, limit if image.format == "TIFF" else min(limit, _ANIMATION_FRAMES)):
+            image.seek(index)
+            found.append(picture_of(as_seen(image, LONGEST_SIDE), _place(index, count), photograph=photograph))
+    return found
+
+
+def _frame_count(image: Image) -> int:
+    return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+
+
+def _place(index: int, count: int) -> str:
+    return f"frame {index + 1}" if count > 1 else "picture"
