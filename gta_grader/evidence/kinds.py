@@ -21,6 +21,10 @@ class Kind(NamedTuple):
     uses_neighbours: bool = False
 
     @property
+    def module(self) -> str:
+        return f"gta_grader.evidence.readers.{self.reader}"
+
+    @property
     def is_office(self) -> bool:
         return self.reader.startswith("office.")
 

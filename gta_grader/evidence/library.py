@@ -95,7 +95,7 @@ class Library:
         self.workers.close()
 
     @cached_property
-    def _equipment(self) -> str:
+    def equipment(self) -> str:
         """What readers can call on. A reading made without some part must not outlive its installing."""
         programs = [shutil.which(program) for program in _PROGRAMS]
         return repr((programs, ocr.languages(), has_browser(), is_installed("faster_whisper")))
@@ -109,13 +109,12 @@ class Library:
         digests: Mapping[str, str],
         *more: object,
     ) -> Product:
-        module = f"gta_grader.evidence.readers.{kind.reader}"
         result: Product
         if not kind.isolated:
-            result = getattr(import_module(module), function)(source, *more)
+            result = getattr(import_module(kind.module), function)(source, *more)
             return result
         content = repr((source.name, sorted(digests.items()))) if kind.uses_neighbours else digests[source.name]
-        key = key_of("reading", _READERS_VERSION, self._equipment, kind.name, function, repr(more), content)
+        key = key_of("reading", _READERS_VERSION, self.equipment, kind.name, function, repr(more), content)
         with self._lock:
             turn = self._reading.setdefault(key, threading.Lock())
         adapter = _adapter(cast(Hashable, product))
@@ -123,7 +122,7 @@ class Library:
             if stored := self._store.get(key):
                 (result,) = adapter.validate_json(stored)
                 return result
-            result = self.workers.call(f"{module}:{function}", source, *more, seconds=limits.READ_SECONDS)
+            result = self.workers.call(f"{kind.module}:{function}", source, *more, seconds=limits.READ_SECONDS)
             data = adapter.dump_json((result,))
             if redact(text := data.decode()) == text:  # A key in a deliverable must not reach the store.
                 self._store.put({key: data})

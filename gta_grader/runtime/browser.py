@@ -1,12 +1,16 @@
-"""Finds Chromium and says how to launch it, for Playwright's sync and async APIs alike."""
+"""Finds and launches Chromium."""
 
 import os
 import shutil
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING
 
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.extras import is_installed, require_extra
 from gta_grader.runtime.secrets import child_environment
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Playwright
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Playwright's routing misses WebRTC, DNS prefetching and some workers. With these, no name or address resolves.
@@ -35,10 +39,28 @@ def require_browser(purpose: str) -> str:
     raise CannotGrade(f"{purpose} needs Chromium on PATH or in GTA_GRADER_CHROMIUM: apt-get install chromium")
 
 
-def launch_options(purpose: str, *, offline: bool) -> dict[str, Any]:
-    """Arguments for `playwright.chromium.launch`."""
-    return {
-        "executable_path": require_browser(purpose),
-        "args": _OFFLINE if offline else (),
-        "env": child_environment(),
-    }
+def missing_browser(purpose: str) -> str | None:
+    """The line that says what to install, if anything."""
+    try:
+        require_browser(purpose)
+    except CannotGrade as fault:
+        return str(fault)
+    return None
+
+
+async def launch(playwright: "Playwright", purpose: str, *, offline: bool) -> "Browser":
+    """Headless, with none of our keys, and in Chromium's own sandbox where the system allows one."""
+    from playwright.async_api import Error
+
+    start = partial(
+        playwright.chromium.launch,
+        executable_path=require_browser(purpose),
+        args=_OFFLINE if offline else (),
+        env={**child_environment()},
+    )
+    try:
+        return await start(chromium_sandbox=True)
+    except Error as error:
+        if "sandbox" not in error.message.lower():
+            raise
+    return await start(chromium_sandbox=False)  # As root, and in most containers.

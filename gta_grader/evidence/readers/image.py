@@ -9,6 +9,7 @@ from gta_grader.evidence.readers.text import placed_passages
 
 _EXIF_ORIENTATION = 0x0112
 _ANIMATION_FRAMES = 4
+_TOOL_STAMPS = ("Software", "Creation Time")
 
 
 def read(source: Source) -> Document:
@@ -29,7 +30,10 @@ def read(source: Source) -> Document:
             if scanner.admits(place) or not index:
                 image.seek(index)
                 passages += placed_passages(ocr.read_image(as_seen(image, ocr.LONGEST_SIDE)), f"{place} (OCR)")
-    return Document(kind="image", passages=tuple(passages), properties=properties, gaps=scanner.gaps)
+        notes = [value for key, value in image.info.items() if isinstance(value, str) and key not in _TOOL_STAMPS]
+    # Only prose: the rest is dates and settings.
+    hidden = tuple(Passage(note, "metadata") for note in notes if " " in note and not note.lstrip().startswith("<"))
+    return Document(kind="image", passages=tuple(passages), hidden=hidden, properties=properties, gaps=scanner.gaps)
 
 
 def pictures(source: Source, limit: int) -> list[Picture]:
