@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from gta_grader.checks.base import Check, Finding
-from gta_grader.checks.each_file import FileCheck, Sighting, listing
+from gta_grader.checks.each_file import FileCheck, Sighting, listing, nothing_matches
 from gta_grader.checks.fields import Range, Text
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.evidence.kinds import misnamed
@@ -30,6 +30,9 @@ class FileCount(Range, Check):
     """The number of files that would each satisfy `file_exists`."""
 
     def run(self, evidence: Evidence) -> Finding:
+        expected = f"{self.span} valid files" + (f" matching {self.path}" if self.path else "")
+        if not evidence.select(None):
+            return Finding(credit=False, expected=expected, observed=nothing_matches(self.path, evidence))
         matched = evidence.select(self.path) if self.path else evidence.files
         unread = [exhibit for exhibit in matched if exhibit.document.unread]
         flaws = {exhibit.name: _flaw(exhibit) for exhibit in matched if not exhibit.document.unread}
@@ -43,7 +46,6 @@ class FileCount(Range, Check):
             observed += f"; not counted: {listing(left_out)}"
         if met and not valid and all(_flaw(exhibit) for exhibit in evidence.select(None)):
             met, observed = False, "nothing valid was delivered"
-        expected = f"{self.span} valid files" + (f" matching {self.path}" if self.path else "")
         return Finding(credit=met, expected=expected, observed=observed)
 
 

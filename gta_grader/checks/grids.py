@@ -18,6 +18,7 @@ from gta_grader.model import BrokenDeliverable, CannotGrade
 
 # Codes such as 00731, and those too long for a float, are text.
 _CODE = re.compile(r"0\d+|\d{15,}")
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计")
 
 
 class Cell(NamedTuple):
@@ -125,6 +126,10 @@ class Grid:
             if filled and rows[number] != rows[header]:
                 found.append(number)
         return found
+
+    def is_total(self, row: int) -> bool:
+        label = next(cell for cell in self.table.rows[row] if cell.strip())
+        return fold(label).rstrip(":") in _TOTALS
 
 
 def tables_of(exhibit: Exhibit, sheet: str | None) -> list[Table]:

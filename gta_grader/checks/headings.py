@@ -13,6 +13,7 @@ from gta_grader.evidence import Document, Evidence, Exhibit
 
 _DECORATION = re.compile(r"^\W*(?:(?:\d+(?:\.\d+)*[.):]?|[ivx]+[.)]|[a-z][.)]) )?|\W{1,20}$")
 _LONGEST_HEADING = 200
+_BULLETS = ("- ", "* ", "• ")
 
 
 class Headings(FileCheck):
@@ -39,11 +40,15 @@ class Headings(FileCheck):
 
 def _places(wanted: str, document: Document) -> list[int]:
     """The numbers of the lines where the heading stands."""
-    phrase, bare = Phrase(wanted), _bare(wanted)
+    phrase = Phrase(wanted)
     styled = {_bare(heading.text) for heading in document.headings if phrase.is_in(heading.text)}
     # A PDF has no heading styles, and many writers use bold instead: a line that says just this is a heading too.
-    lines = enumerate(document.text.split("\n"))
-    return [number for number, line in lines if len(line) <= _LONGEST_HEADING and _bare(line) in {bare, *styled}]
+    titles = styled or {_bare(wanted)}
+    return [
+        number
+        for number, line in enumerate(document.text.split("\n"))
+        if len(line) <= _LONGEST_HEADING and not line.lstrip().startswith(_BULLETS) and _bare(line) in titles
+    ]
 
 
 def _bare(line: str) -> str:

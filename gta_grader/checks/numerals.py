@@ -42,6 +42,7 @@ _TOKEN = re.compile(
         (?: {_GAP}(?P<percent>%|(?i:per\ ?cent)\b)
           | (?P<gap>{_GAP})(?P<scale>(?i:{"|".join(sorted(_POWERS, key=len, reverse=True))}))(?!{_LETTER}|[\d²³/]) )?
         (?P<unit>{_GAP}{_CURRENCY}(?!{_GAP}\d|{_LETTER}))?
+        (?P<last_minus>(?<=[.,]\d\d)-(?=[\t\n]|\Z))?
         (?(open)(?P<close>\))?)
     )""",
     re.VERBOSE,
@@ -99,7 +100,7 @@ class Numerals:
             if token["other"] or _is_name_or_marker(token):
                 continue
             digits = token["digits"]
-            readings = self._readings(digits)
+            readings = self._readings(digits, is_scientific=bool(token["exponent"]))
             in_list = text[token.start() - 1 : token.start()] == "[" and not _magnitude(digits, ".")
             spaced = " " in digits and "," not in digits
             if in_list or not readings:  # 1,2,3 is a list, and 1.2.3 no number.
@@ -121,13 +122,15 @@ class Numerals:
                 yield Mention(offset, offset + len(part), (sign * float(magnitude),))
             offset, sign = offset + len(part) + 1, 1
 
-    def _readings(self, digits: str) -> list[tuple[str, str | None]]:
+    def _readings(self, digits: str, *, is_scientific: bool) -> list[tuple[str, str | None]]:
         """Each size that the digits may have, with the doubt about it."""
         if digits.isdecimal():
             return [(digits, None)]
         point, comma = _magnitude(digits, "."), _magnitude(digits, ",")
         if not (point and comma) or point == comma:
             return [(either, None)] if (either := point or comma) else []
+        if is_scientific:
+            return [(point if "." in digits else comma, None)]
         if self._mark:
             return [(point if self._mark == "." else comma, None)]
         doubt = f'may be {float(point):g} or {float(comma):g}; set `decimal` to "." or ","'
@@ -176,7 +179,7 @@ def _powers(token: re.Match[str]) -> tuple[int, ...]:
 
 
 def _signs(token: re.Match[str]) -> tuple[int, ...]:
-    if token["minus"] or token["late_minus"]:
+    if token["minus"] or token["late_minus"] or token["last_minus"]:
         return (-1,)
     if not token["close"]:
         return (1,)

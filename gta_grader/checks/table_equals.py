@@ -69,6 +69,8 @@ class TableEquals(TableCheck):
             if not (found := next(grid.headers(names), None)):
                 continue
             records = _records(grid, *found)
+            if len(records) == len(wanted) + 1 and grid.is_total(records[-1].row):
+                records.pop()
             if len(records) != len(wanted):
                 yield Sighting(False, f"{len(records):,} rows, not {len(wanted):,}", grid.locate(found[0]), True)
             elif difference := (self._first_difference if self.ordered else self._unpaired)(wanted, records):

@@ -63,7 +63,8 @@ class TableShape(TableCheck):
     def _sightings(self, grids: list[Grid]) -> Iterator[Sighting]:
         for grid in grids:
             if found := next(grid.headers(self.columns), None):
-                names, rows = grid.names(found[0]), len(grid.records(found[0]))
+                names, records = grid.names(found[0]), grid.records(found[0])
+                rows = len(records) - (len(records) > 1 and grid.is_total(records[-1]))
                 met = not self.rows or self.rows.admits(rows)
                 met &= not self.exact or list(map(column_key, names)) == list(map(column_key, self.columns))
                 yield Sighting(met, f"{rows:,} rows under {quoted(', '.join(names))}", grid.locate(found[0]), True)

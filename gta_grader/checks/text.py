@@ -95,7 +95,7 @@ class Absent(Check):
                 credit=False, expected=expected, observed=found.observed, file=found.file, location=found.location
             )
         readable = [exhibit.name for exhibit in evidence.select(self.path) if exhibit.document.passages]
-        observed = f"not in {listing(readable)}" if readable else f"no text to search: {found.observed}"
+        observed = f"not in {listing(readable)}" if readable else found.observed
         return Finding(credit=bool(readable), expected=expected, observed=observed)
 
 

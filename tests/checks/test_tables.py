@@ -59,6 +59,7 @@ def test_a_table_equals_its_reference_however_either_was_saved(check, work, refe
         ("id,share\n8,0.12\n7,0.5", {}, 'lacks the row "007 | 0.5"; has "7 | 0.5"'),
         ("id,share\n8,0.12\n8,0.12", {}, 'lacks the row "007 | 0.5"; has "8 | 0.12"'),
         ("id,share\n8,0.12\n007,0.5\n9,1", {}, "3 rows, not 2"),
+        ("id,share\n8,0.12\n007,0.5\nTotal,0.62", {}, "all 2 rows agree"),
         ("id,part\n8,0.12\n007,0.5", {}, 'lacks "share"; its columns are "id, part"'),
     ],
 )
@@ -72,6 +73,12 @@ def test_table_equals_says_how_the_tables_differ(check, work, keys, observed):
 def test_an_ambiguous_cell_is_not_guessed(check, cell, wanted):
     with pytest.raises(CannotGrade, match=f"row 2: {cell} may be"):
         check("table_equals", {"a.csv": f"a;b\nx;{cell}"}, beside={"r.csv": f"a,b\nx,{wanted}"}, reference="r.csv")
+
+
+def test_a_closing_total_is_no_record_but_is_compared_if_the_reference_has_one(check):
+    work = {"a.csv": "a,b\nx,1\ny,2\nTotal,4"}
+    assert check("table", work, rows=2).credit
+    assert not check("table_equals", work, beside={"r.csv": "a,b\nx,1\ny,2\nTotal,3"}, reference="r.csv").credit
 
 
 def test_tables_in_markdown_count(check):
