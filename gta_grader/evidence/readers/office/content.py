@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from gta_grader.evidence import limits, ocr
+from gta_grader.evidence import ocr
 from gta_grader.evidence.document import PASSAGE_SIZE, Document, Heading, Passage, Picture, Table, spread
 from gta_grader.evidence.readers.office.charts import CellLookup, chart_passage
 from gta_grader.evidence.readers.office.package import A, Element, Package, R, local_name, one_line
@@ -85,13 +85,12 @@ class Content:
         return found
 
     def _read_pictures(self) -> None:
-        parts = sorted(self._rasters(), key=self.package.size, reverse=True)
-        if parts and not self.passages and not ocr.is_available():
-            self.gaps.append(ocr.MISSING)
-        if len(parts) > limits.OCR_PICTURES:
-            self.gaps.append(f"only the largest {limits.OCR_PICTURES} of {len(parts)} pictures were read for text")
-        largest = set(parts[: limits.OCR_PICTURES])
-        for part in filter(largest.__contains__, self.media):
+        scanner = ocr.Scanner()
+        # If not all can be read, the largest hold the most text.
+        largest = sorted(self._rasters(), key=self.package.size, reverse=True)
+        admitted = {part for part in largest if scanner.admits(self.media[part])}
+        self.gaps += scanner.gaps
+        for part in filter(admitted.__contains__, self.media):
             try:
                 self.show(ocr.read_picture(self.package.archive.read(part)).strip(), self.media[part])
             except BrokenDeliverable:

@@ -27,6 +27,11 @@ def tables(source: Source) -> list[Table]:
         return list(reader.tables(copy))
 
 
+def embedded_pictures(source: Source, limit: int) -> list[Picture]:
+    with _counterpart(source) as (reader, copy):
+        return list(reader.embedded_pictures(copy, limit))
+
+
 def pictures(source: Source, limit: int) -> list[Picture]:
     kind = kind_of(source).name
     if _COUNTERPARTS[kind][1] is word:

@@ -41,5 +41,5 @@ def _operand(element: Element, part: str) -> str:
 
 
 def _sign(element: Element, name: str, default: str) -> str:
-    sign = attribute(element, f"{element.tag}Pr/{M}{name}", M + "val")
+    sign = attribute(element, f"{element.tag!s}Pr/{M}{name}", M + "val")
     return default if sign is None else sign

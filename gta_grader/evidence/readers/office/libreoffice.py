@@ -9,14 +9,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.document import Picture, spread
 from gta_grader.evidence.readers.office.package import open_package
-from gta_grader.model import CannotGrade
+from gta_grader.model import BrokenDeliverable, CannotGrade
 from gta_grader.runtime.extras import require_program
 from gta_grader.runtime.secrets import child_environment
 
@@ -33,11 +33,15 @@ _SETTINGS = {
     "Office.Writer/Content/Update": {"Link": "0"},  # Never.
 }
 _OOXML = ("docx", "xlsx", "pptx")
+_BLANKS = {
+    **dict.fromkeys((".xls", ".ods"), (".fods", "spreadsheet")),
+    **dict.fromkeys((".ppt", ".odp"), (".fodp", "presentation")),
+}
 
 
 class Printout:
     def __init__(self, pdf: Path) -> None:
-        from gta_grader.evidence.readers.pdf import open_pdf
+        from gta_grader.evidence.readers.pdf.pages import open_pdf
 
         self._pdf = pdf
         with open_pdf(pdf) as document:
@@ -66,22 +70,54 @@ def converted(
 ) -> Iterator[Path]:
     """The file in the format `target`. `parts` take the place of those so named in an Open XML file."""
     program = require_program("soffice", "libreoffice", purpose)
-    with TemporaryDirectory(prefix="gta-grader-") as name:
-        folder = Path(name)
-        copy, result = folder / f"document.{kind}", folder / "out" / f"document.{target}"
+    with TemporaryDirectory(prefix="gta-grader-") as folder:
+        copy = Path(folder) / f"document.{kind}"
         if kind in _OOXML:
             _copy_without_links(path, copy, parts or {})
         else:
-            if is_zipfile(path):
-                with ZipFile(path) as archive:
-                    limits.check_archive(archive)
-            shutil.copyfile(path, copy)
-        with _profile(folder) as profile:
-            options = ["--headless", "--norestore", "--nolockcheck", f"-env:UserInstallation={profile.as_uri()}"]
-            _run([program, *options, "--convert-to", target, "--outdir", str(result.parent), str(copy)], folder)
-        if not result.is_file():
-            raise CannotGrade(f"LibreOffice could not open this {kind.upper()} file")
-        yield result
+            _copy(path, copy)
+        if result := _convert(program, copy, target):
+            yield result
+        # We have read an Open XML file ourselves. Another is to blame only if LibreOffice opens a sound one.
+        elif kind not in _OOXML and _convert(program, _blank(copy), target):
+            raise BrokenDeliverable(f"the {kind.upper()} file is damaged or locked: LibreOffice cannot open it")
+        else:
+            raise CannotGrade(f"LibreOffice could not open this {kind.upper()} file, or lacks the part that does")
+
+
+def _convert(program: str, path: Path, target: str) -> Path | None:
+    folder = path.parent
+    result = folder / "out" / f"{path.stem}.{target}"
+    # The locale decides how dates and numbers are shown.
+    environment = child_environment() | {"TMPDIR": str(folder), "LC_ALL": "C.UTF-8"}
+    with _profile(folder) as profile:
+        options = ["--headless", "--norestore", "--nolockcheck", f"-env:UserInstallation={profile.as_uri()}"]
+        command = [program, *options, "--convert-to", target, "--outdir", str(result.parent), str(path)]
+        # The worker's time limit serves here too: it ends the whole group, and soffice starts a child of its own.
+        done = subprocess.run(command, input=b"", capture_output=True, cwd=folder, env=environment, check=False)
+    if result.is_file():
+        return result
+    if b"could not be loaded" in done.stdout + done.stderr:
+        return None
+    raise CannotGrade(f"LibreOffice made no {target.upper()} of this file (exit {done.returncode})")
+
+
+def _blank(like: Path) -> Path:
+    """An empty document for the same application."""
+    suffix, body = _BLANKS.get(like.suffix, (".fodt", "text"))
+    blank = like.with_name("blank" + suffix)
+    blank.write_text(
+        '<?xml version="1.0"?><office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"'
+        f' office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.{body}">'
+        f"<office:body><office:{body}/></office:body></office:document>"
+    )
+    return blank
+
+
+def _copy(path: Path, copy: Path) -> None:
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        limits.check_archive(archive)
+    shutil.copyfile(path, copy)
 
 
 def _copy_without_links(path: Path, copy: Path, parts: Mapping[str, bytes]) -> None:
@@ -138,11 +174,3 @@ def _write_settings(path: Path) -> None:
     )
     items = "\n".join([*kept, *ours])
     path.write_text(f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">\n{items}\n</oor:items>', "utf-8")
-
-
-def _run(command: list[str], folder: Path) -> None:
-    # The locale decides how dates and numbers are shown.
-    environment = child_environment() | {"TMPDIR": str(folder), "LC_ALL": "C.UTF-8"}
-    quiet = subprocess.DEVNULL
-    # No time limit here: the one on the worker process ends its whole group, and soffice starts a child of its own.
-    subprocess.run(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=folder, env=environment, check=False)

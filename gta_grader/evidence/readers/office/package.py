@@ -25,7 +25,7 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 
 _OPTIONS: dict[str, Any] = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
-_PARSER = etree.XMLParser(**_OPTIONS)
+_PARSER: etree.XMLParser = etree.XMLParser(**_OPTIONS)
 # Strict Open XML differs from the usual kind in its namespaces.
 _STRICT = re.compile(rb'(?<==")http://purl\.oclc\.org/ooxml/(\w+)/')
 
@@ -53,8 +53,10 @@ class Package:
     def xml(self, part: str) -> Element:
         """Of content that is written twice, for newer and older programs, only the first form is kept."""
         limits.check(self.size(part), limits.OFFICE_PART_BYTES, f"bytes in {part}")
-        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", self.archive.read(part))
-        root = etree.fromstring(data, _PARSER)
+        data = self.archive.read(part)
+        if b"purl.oclc.org" in data[:4_000]:
+            data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
+        root: Element = etree.fromstring(data, _PARSER)
         for forms in list(root.iter(_MC + "AlternateContent")):
             del forms[1:]
         return root
@@ -68,6 +70,7 @@ class Package:
                 element.clear()
                 if (previous := element.getprevious()) is not None and previous.tag == element.tag:
                     previous.getparent().remove(previous)
+            assert events.root is not None
             yield events.root
 
     def links(self, part: str) -> dict[str, Link]:

@@ -1,38 +1,26 @@
 """Recomputes formulas with IronCalc. Where it may be the engine that fails, LibreOffice is asked too."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import product
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.readers.office import libreoffice
+from gta_grader.evidence.readers.office.doubts import Doubts, is_error, libreoffice_lacks
 from gta_grader.evidence.readers.office.package import attribute, is_true
-from gta_grader.evidence.readers.office.references import QUOTED, SHEET, cell_name, sheet_and_area
-from gta_grader.evidence.readers.office.sheets import Book, Formula, Position, Sheet, Value, open_book
+from gta_grader.evidence.readers.office.references import cell_name
+from gta_grader.evidence.readers.office.sheets import Address, Book, Formula, Position, Sheet, Value, open_book
 from gta_grader.model import BrokenDeliverable, CannotGrade
 
 if TYPE_CHECKING:
     from ironcalc import Model
 
-# A sheet's index, a row and a column.
-Address: TypeAlias = tuple[int, int, int]
 
 # IronCalc holds the XML of a sheet in some 20 times its size.
 _ENGINE_BYTES = 12 * limits.MEGABYTE
 # An error of IronCalc's own, which it hands on to every formula that depends on the cell.
 _UNCOMPUTED = "#N/IMPL!"
-_ERROR = re.compile(r"#(?:NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|N/A|SPILL!|CALC!|CIRC!|ERROR!|N/IMPL!)|Err:\d+")
-_LITERALS = re.compile(rf"{QUOTED}|'(?:[^']|'')*'")
-_FUNCTION = re.compile(r"([A-Za-z_][\w.]*)\(")
-_OPERAND = re.compile(rf"{QUOTED}|#[A-Z/0]+[!?]?|(?:{SHEET}!)?[\w.$]+(?::[\w.$]+)?\(?")
-# An operator with nothing to work on.
-_MALFORMED = re.compile(r"[(,=*/^&+-]\s*[=*/^&]|[=*/^&+<>-]\s*(?:[),]|$)")
-_COMMON = re.compile(r"SUM|AVERAGE|MIN|MAX|COUNTA?|IF|AND|OR|NOT|ROUND(?:UP|DOWN)?|ABS|INT", re.IGNORECASE)
-# Excel's older functions that need the outside world. Its newer ones are stored with a prefix, such as _xlfn.
-_CONNECTED = re.compile(r"_xl|CUBE|RTD$|GETPIVOTDATA$")
 
 
 def recalculate(book: Book) -> list[str]:
@@ -57,7 +45,7 @@ def recalculate(book: Book) -> list[str]:
 def _stand_in(formula: Formula | None) -> Value:
     if formula is None:
         return None
-    return f"={formula.text}" if formula.stored in (None, "", 0) or _is_error(formula.stored) else formula.stored
+    return f"={formula.text}" if formula.stored in (None, "", 0) or is_error(formula.stored) else formula.stored
 
 
 def _load(book: Book) -> "Model | None":
@@ -91,27 +79,47 @@ def _addresses(book: Book) -> Iterator[Address]:
 
 
 def _by_both(book: Book, model: "Model") -> tuple[Iterator[tuple[Address, Value]], str]:
-    doubtful = [address for address in _addresses(book) if _is_doubtful(book, model, address)]
-    cause = "they use a function or a link that only Excel can follow"
+    doubts = Doubts(book, model)
+    doubtful = list(filter(doubts.applies, _addresses(book)))
+    cause = "they use a function or a link that needs Excel"
     try:
         second = _by_libreoffice(book) if doubtful else {}
     except CannotGrade as fault:
-        second, cause = {}, str(fault)
-    settled: dict[Address, Value] = {}
-    for address in doubtful:
+        second, cause = dict.fromkeys(doubtful, _UNCOMPUTED), str(fault)
+    settled = {address: second[address] for address in doubtful if not is_error(second[address])}
+    _settle(model, settled)
+    # What failed only for want of those values is now right. LibreOffice's errors stand, unless it lacked a function.
+    failed = {at: second[at] for at in doubtful if at not in settled and doubts.applies(at)}
+    any_lacking = _UNCOMPUTED in second.values()
+    for address in list(failed):
         formula = book.sheets[address[0]].formulas.get(address[1:])
-        value = second.get(address, _UNCOMPUTED)
-        if formula and _needs_excel(book, formula.text, value):
-            value = _UNCOMPUTED
-        # A cell in which both fail keeps its formula: it may only have inherited the error.
-        if value == _UNCOMPUTED or not _is_error(value) or (formula and _foreign_functions(formula.text)):
-            settled[address] = value
-            with suppress(Exception):  # Part of an array cannot be set.
-                _set(model, address, value)
-    if settled:
-        model.evaluate()
-    values = ((at, settled[at] if at in settled else _as_excel(model.get_cell_value(*at))) for at in _addresses(book))
+        if formula and doubts.is_beyond_engine(formula.text):
+            if any_lacking or doubts.needs_excel(formula.text):
+                failed[address] = _UNCOMPUTED
+        elif failed[address] != _UNCOMPUTED:
+            del failed[address]  # It keeps its formula, since it may inherit its error from an uncomputed cell.
+    _settle(model, failed)
+    settled |= failed
+    values = ((at, _as_excel(settled[at] if at in settled else model.get_cell_value(*at))) for at in _addresses(book))
     return values, cause
+
+
+def _settle(model: "Model", values: dict[Address, Value]) -> None:
+    """Puts values in the place of formulas, and recomputes what depends on them."""
+    from ironcalc import WorkbookError
+
+    for address, value in values.items():
+        with suppress(WorkbookError):  # Part of an array cannot be set.
+            if isinstance(value, bool):
+                model.update_cell_with_bool(*address, value)
+            elif isinstance(value, float):
+                model.update_cell_with_number(*address, value)
+            elif is_error(value):
+                model.set_user_input(*address, str(value))
+            else:
+                model.update_cell_with_text(*address, str(value or ""))
+    if values:
+        model.evaluate()
 
 
 def _by_libreoffice_alone(book: Book) -> tuple[Iterator[tuple[Address, Value]], str]:
@@ -122,7 +130,7 @@ def _by_libreoffice_alone(book: Book) -> tuple[Iterator[tuple[Address, Value]], 
     # Which cells depend on one that failed is not known, so any error may be its doing.
     any_failed = _UNCOMPUTED in values.values()
     found = ((address, values.get(address, _UNCOMPUTED)) for address in _addresses(book))
-    return ((address, _UNCOMPUTED if any_failed and _is_error(value) else value) for address, value in found), cause
+    return ((address, _UNCOMPUTED if any_failed and is_error(value) else value) for address, value in found), cause
 
 
 def _by_libreoffice(book: Book) -> dict[Address, Value]:
@@ -130,121 +138,18 @@ def _by_libreoffice(book: Book) -> dict[Address, Value]:
     with libreoffice.converted(book.path, "xlsx", "xlsx", "computing these formulas") as path:
         try:
             with open_book(path) as computed:
-                for index, sheet in enumerate(computed.sheets):
-                    for row, cells in sheet.stored_rows():
-                        for column, (_, value) in cells.items():
-                            if (index, row, column) in values:
-                                is_lacking = _libreoffice_lacks(sheet.formulas.get((row, column)))
-                                values[index, row, column] = _UNCOMPUTED if is_lacking else value
+                values.update(entry for entry in _stored_values(computed) if entry[0] in values)
         except BrokenDeliverable as fault:
             raise CannotGrade(f"LibreOffice's copy could not be read: {fault}") from fault
     return values
 
 
-def _libreoffice_lacks(formula: Formula | None) -> bool:
-    """It writes a function that it does not know in lower case."""
-    if formula is None:
-        return False
-    unknown = [name for name in _functions(formula.text) if name.islower()]
-    return _links_out(formula.text) or any(_CONNECTED.match(name) or _engine_has(name) for name in unknown)
-
-
-def _needs_excel(book: Book, formula: str, by_libreoffice: Value) -> bool:
-    """A function that neither engine knows is the author's slip, unless it is Excel's own or may be a macro's."""
-    has_macros = bool(book.package.related(book.package.main, "vbaProject"))
-    unknown = _foreign_functions(formula) if _is_error(by_libreoffice) else []
-    return any(has_macros or _CONNECTED.match(name) for name in unknown)
-
-
-def _is_doubtful(book: Book, model: "Model", address: Address) -> bool:
-    """Whether Excel may show something else. A function unknown to the engine counts even under IFERROR."""
-    formula, value = book.sheets[address[0]].formulas.get(address[1:]), model.get_cell_value(*address)
-    if formula is None:
-        return _is_error(value)
-    if _foreign_functions(formula.text) or _links_out(formula.text):
-        return True
-    return _is_error(value) and not _is_authors_error(book, model, address[0], formula.text, str(value))
-
-
-def _is_authors_error(book: Book, model: "Model", index: int, formula: str, error: str) -> bool:
-    """For the faults that any engine reports. Each that is recognised here saves starting LibreOffice."""
-    bare = _LITERALS.sub("x", formula)
-    if _MALFORMED.search(bare) or bare.count("(") != bare.count(")"):
-        return "[" not in bare
-    if "[" in bare or re.search(r"\b(?:LET|LAMBDA)\(", bare, re.IGNORECASE):
-        return False
-    operands = [operand for operand in _OPERAND.findall(formula) if not operand.endswith("(")]
-    if "#REF!" in operands or any(_is_undefined(book, operand) for operand in operands):
-        return True
-    if not all(map(_COMMON.fullmatch, _functions(formula))):
-        return False
-    if error == "#VALUE!":
-        return all(_is_plainly_typed(book, model, index, operand) for operand in operands)
-    return error in ("#DIV/0!", "#CIRC!", "#REF!", "#N/A", "#NAME?")
-
-
-def _is_undefined(book: Book, operand: str) -> bool:
-    """Whether it names a sheet or a range that the workbook does not have."""
-    if operand[0] in '"#' or operand[0].isdigit():
-        return False
-    sheet, area = sheet_and_area(operand)
-    if sheet and ":" not in sheet and book.sheet_named(sheet) is None:
-        return True
-    words = operand.rpartition("!")[2].upper().split(":")
-    if (area and (len(words) == 2 or words[0][-1].isdigit())) or words[0] in ("TRUE", "FALSE") or words[0][0] == ".":
-        return False
-    return not any(word in book.names or book.sheet_named(word) for word in words)
-
-
-def _is_plainly_typed(book: Book, model: "Model", index: int, operand: str) -> bool:
-    """Engines differ in which texts they take for numbers or dates, and in what they make of a whole range."""
-    name, area = sheet_and_area(operand)
-    value: Value = operand
-    if re.fullmatch(r"[\d.]+", operand):
-        return True
-    if not operand.startswith('"'):
-        if area is None or area[:2] != area[2:]:
-            return False
-        sheet = book.sheet_named(name)
-        value = model.get_cell_value(book.sheets.index(sheet) if sheet else index, area.top, area.left)
-    return not isinstance(value, str) or _is_error(value) or not re.search(r"\d", value)
-
-
-def _functions(formula: str) -> list[str]:
-    return _FUNCTION.findall(_LITERALS.sub("", formula)) if "(" in formula else []
-
-
-def _foreign_functions(formula: str) -> list[str]:
-    return [name for name in _functions(formula) if not _engine_has(name)]
-
-
-def _links_out(formula: str) -> bool:
-    return "[" in formula and bool(re.search(r"\[[^\]]+\][^!\[\](),*/+]*!", re.sub(QUOTED, "", formula)))
-
-
-@cache
-def _engine_has(function: str) -> bool:
-    import ironcalc
-
-    model = ironcalc.create("probe")
-    model.set_user_input(0, 1, 1, f"={function}()")
-    model.evaluate()
-    return model.get_cell_value(0, 1, 1) != "#NAME?"
-
-
-def _set(model: "Model", address: Address, value: Value) -> None:
-    if isinstance(value, bool):
-        model.update_cell_with_bool(*address, value)
-    elif isinstance(value, float):
-        model.update_cell_with_number(*address, value)
-    elif _is_error(value):
-        model.set_user_input(*address, str(value))
-    else:
-        model.update_cell_with_text(*address, str(value or ""))
-
-
-def _is_error(value: Value) -> bool:
-    return isinstance(value, str) and _ERROR.fullmatch(value) is not None
+def _stored_values(computed: Book) -> Iterator[tuple[Address, Value]]:
+    for index, sheet in enumerate(computed.sheets):
+        for row, cells in sheet.stored_rows():
+            for column, (_, value) in cells.items():
+                formula = sheet.formulas.get((row, column))
+                yield (index, row, column), _UNCOMPUTED if formula and libreoffice_lacks(formula.text) else value
 
 
 def _as_excel(value: Value) -> Value:

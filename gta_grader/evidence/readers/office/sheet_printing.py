@@ -72,9 +72,9 @@ def _rewritten(book: Book, sheet: Sheet, window: Area | None) -> bytes:
     rows, number = [], 0
     for row in book.package.stream(sheet.part, "row"):
         number = integer(row.get("r"), number + 1)
-        if row.getparent() is None or number > max(_KEPT_ROWS, window.bottom if window else 0):
+        if (parent := row.getparent()) is None or number > max(_KEPT_ROWS, window.bottom if window else 0):
             break
-        if local_name(row.getparent()) == "sheetData":
+        if local_name(parent) == "sheetData":
             for cell in row if number in sheet.results else ():
                 if (area := area_of(cell.get("r", ""))) and area.left in sheet.results[number]:
                     _write(cell, sheet.results[number][area.left])

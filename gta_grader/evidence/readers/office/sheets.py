@@ -25,6 +25,8 @@ from gta_grader.evidence.readers.office.references import LAST_COLUMN, LAST_ROW,
 from gta_grader.model import BrokenDeliverable
 
 Position: TypeAlias = tuple[int, int]
+# A sheet's index, a row and a column.
+Address: TypeAlias = tuple[int, int, int]
 Value: TypeAlias = float | bool | Text | None
 # A row's number, and the style and value of its cells by column.
 Row: TypeAlias = tuple[int, dict[int, tuple[int, Value]]]
@@ -54,9 +56,6 @@ class Book:
         self.sheets = [Sheet(self, entry) for entry in self.root.iterfind("{*}sheets/{*}sheet")]
         if not self.sheets:
             raise BrokenDeliverable("the workbook has no sheets")
-        tables = (package.xml(part) for sheet in self.sheets for part in package.related(sheet.part, "table"))
-        named = (*self.root.iter("{*}definedName"), *tables)
-        self.names = {(entry.get("displayName") or entry.get("name", "")).upper() for entry in named}
 
     def sheet_named(self, name: str) -> "Sheet | None":
         return next((sheet for sheet in self.sheets if sheet.name.casefold() == name.casefold()), None)
