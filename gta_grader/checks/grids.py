@@ -137,7 +137,7 @@ def tables_of(exhibit: Exhibit, sheet: str | None) -> list[Table]:
     if not tables:
         raise BrokenDeliverable("has no table")
     if sheet is None:
-        return _joined(tables) if exhibit.document.kind == "pdf" else tables
+        return tables
     if named := [table for table in tables if fold(table.place) == fold(sheet)]:
         return named
     raise BrokenDeliverable(f"has no sheet {sheet!r} with content, only {[table.place for table in tables]}")
@@ -150,17 +150,6 @@ def column_key(name: str) -> str:
 
 def cell_name(row: int, column: int) -> str:
     return f"{column_letters(column)}{row + 1}"
-
-
-def _joined(tables: list[Table]) -> list[Table]:
-    """A printed table repeats its header on each page."""
-    joined = tables[:1]
-    for table in tables[1:]:
-        if table.rows[0] == joined[-1].rows[0]:
-            joined[-1] = Table(joined[-1].place, joined[-1].rows + table.rows[1:])
-        else:
-            joined.append(table)
-    return joined
 
 
 def _same(value: float | date, target: float | date, tolerance: float | str) -> bool:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 Span = tuple[int, int]
 
@@ -34,15 +34,17 @@ class Layout:
         """In order, without overlaps, and without the label itself, which may hold a number."""
         places = list(label)
         spans: set[Span] = set()
-        done: set[tuple[int, int]] = set()
-        for start, end in places:
-            row = bisect_right(self._starts, start) - 1
+        seen: set[tuple[int, int]] = set()
+        for row, within in groupby(places, lambda place: bisect_right(self._starts, place[0]) - 1):
             if _separator(self._lines[row]):
                 spans.add(self._line(row))
-                spans.update(self._column(row, start, done))
+                spans.update(self._columns(row, [start for start, _ in within], seen))
             else:
                 stops = self._stops
-                spans.add((stops[bisect_right(stops, start) - 1], stops[bisect_right(stops, end - 1)]))
+                spans.update(
+                    (stops[bisect_right(stops, start) - 1], stops[bisect_right(stops, end - 1)])
+                    for start, end in within
+                )
                 spans.update(self._figure_under(row))
         edges = [0, *(edge for place in places for edge in place), len(self._text)]
         return overlap(_merged(spans), list(zip(edges[::2], edges[1::2], strict=True)))
@@ -60,29 +62,28 @@ class Layout:
         stops += [start for start, (line, following) in pairs if not _wraps(line.rstrip(), following)]
         return sorted([0, *stops, len(text)])
 
-    def _column(self, header: int, offset: int, done: set[tuple[int, int]]) -> Iterator[Span]:
-        """The figures under a header, down to the next header."""
-        if (header, -1) in done:
-            return
+    def _columns(self, header: int, offsets: Sequence[int], seen: set[tuple[int, int]]) -> Iterator[Span]:
+        """The figures under the labels at these offsets of a header, down to the next header."""
         cells = self._cells(header)
         if any(_is_bare(text := self._text[slice(*cell)]) and not _YEAR.fullmatch(text.strip()) for cell in cells):
-            done.add((header, -1))
             return
-        column = bisect_right(cells, offset, key=lambda cell: cell[0]) - 1
-        for row in range(header + 1, len(self._lines)):
+        columns = {bisect_right(cells, offset, key=lambda cell: cell[0]) - 1 for offset in offsets}
+        # A label that recurs down a column must not have the rest of it read again each time.
+        columns = {column for column in columns if (header, column) not in seen}
+        for row in range(header + 1, len(self._lines)) if columns else ():
             if not self._lines[row]:
                 continue
-            if (row, column) in done or not _separator(self._lines[row]):
+            if not _separator(self._lines[row]):
                 return
-            done.add((row, column))
             cells = self._cells(row)
-            texts = [self._text[slice(*cell)] for cell in cells]
-            if column >= len(cells) or _NO_VALUE.fullmatch(texts[column].strip()):
-                continue
-            if _is_bare(texts[column]):
-                yield cells[column]
-            elif not any(map(_is_bare, texts)):
+            texts = [self._text[slice(*cell)].strip() for cell in cells]
+            filled = [index for index, text in enumerate(texts) if index in columns and not _NO_VALUE.fullmatch(text)]
+            figures = [cells[index] for index in filled if _is_bare(texts[index])]
+            # Words where a figure is due, in a row with no figure but years: the next header.
+            if filled and not figures and all(not _is_bare(text) or _YEAR.fullmatch(text) for text in texts):
                 return
+            seen.update((row, column) for column in columns if column < len(cells))
+            yield from figures
 
     def _cells(self, row: int) -> list[Span]:
         line = self._lines[row]

@@ -60,12 +60,9 @@ class Phrase:
         # Commas may stand for cell borders, unless all they do is group a number's digits.
         is_row = any(mark in _THOUSANDS.sub("", self.text) for mark in ",;|")
         parts = _JOINT.split(self.text)
-        pieces = [
-            _joint(part, is_row and all(parts[:1] + parts[-1:]), parts[index - 1][-1:] + parts[index + 1][:1])
-            if index % 2
-            else _word(part)
-            for index, part in enumerate(parts)
-        ]
+        pieces = [_word(parts[0])]
+        for before, joint, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+            pieces += [_joint(before[-1:], joint, after[:1], is_row), _word(after)]
         self._pattern = re.compile("".join(pieces))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
@@ -110,16 +107,16 @@ def _word(word: str) -> str:
     return "".join(re.escape(character) + gap for character, gap in zip(word, [*gaps, ""], strict=True))
 
 
-def _joint(joint: str, is_row: bool, neighbours: str) -> str:
+def _joint(before: str, joint: str, after: str, is_row: bool) -> str:
     mark = joint.strip()
     if not mark:  # Bars part the cells of a Markdown table.
-        return r"[\s|]*+" if any(map(_IS_UNSPACED, neighbours)) else r"[\s|]++"
+        return r"[\s|]*+" if any(map(_IS_UNSPACED, before + after)) else r"[\s|]++"
     if mark[0] == "-":
         return r"\s*+-++\s*+"
     literal = re.escape(mark)
-    if not (joint == mark and len(neighbours) == 2 and neighbours.isdecimal()):
-        literal = rf"\s*+{literal}\s*" if neighbours else literal
-    return rf"(?:{literal}| *+[\t|] *+)" if is_row else literal
+    if not (joint == mark and before.isdecimal() and after.isdecimal()):
+        literal = (r"\s*+" if before else "") + literal + (r"\s*+" if after else "")
+    return rf"(?:{literal}|{' *+' if before else ' ?'}[\t|] *+)" if is_row else literal
 
 
 class Transcript:
@@ -148,9 +145,9 @@ class Transcript:
         return excerpt, replace(passage, text=text).locate(offset) or None
 
 
-def cased_text(exhibit: Exhibit) -> str:
-    """The text of `folded_text`, offset for offset, with its capitals."""
-    text = "\n".join(plain(passage.text) for passage in exhibit.document.passages)
+def cased_text(passages: Sequence[Passage]) -> str:
+    """The text of `Transcript.folded`, offset for offset, with its capitals."""
+    text = "\n".join(plain(passage.text) for passage in passages)
     return text.translate({ord(letter): letter.casefold() for letter in set(text) if len(letter.casefold()) > 1})
 
 

@@ -15,7 +15,7 @@ from gta_grader.checks.fields import figure, one_or_more
 from gta_grader.checks.labels import Layout, Span, overlap
 from gta_grader.checks.mentions import Mention, Spelling
 from gta_grader.checks.numerals import DecimalMark, Numerals
-from gta_grader.checks.phrases import Phrase, Transcript, cased_text, folded_text, plain
+from gta_grader.checks.phrases import Phrase, cased_text, folded_text, plain
 from gta_grader.checks.text import ONLY_HIDDEN, Words
 from gta_grader.checks.tolerance import Tolerance, is_close
 from gta_grader.evidence import Evidence, Exhibit
@@ -43,7 +43,7 @@ class Stated(FileCheck):
         return RULES_VERSION
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
-        folded, text = folded_text(exhibit), cased_text(exhibit)
+        folded, text = folded_text(exhibit), cased_text(exhibit.document.passages)
         spelling = self.spelling(text, exhibit.document.kind)
         nearest: tuple[float, Mention[Any]] | None = None
         doubtful = None
@@ -59,8 +59,9 @@ class Stated(FileCheck):
         if doubtful:
             location = folded.cite(doubtful.start, doubtful.end)[1]
             raise CannotGrade(f"{text[doubtful.start : doubtful.end]} ({location}) {doubtful.doubt}")
-        hidden = plain(Transcript(exhibit.document.hidden).text)
-        if any(not self.distance(found, hidden[found.start : found.end]) for found in spelling.mentions(hidden)):
+        hidden = cased_text(exhibit.document.hidden)
+        unseen = self._mentions(spelling, hidden, hidden.casefold())
+        if any(not self.distance(found, hidden[found.start : found.end]) for found in unseen):
             return Sighting(False, ONLY_HIDDEN, is_near=True)
         if nearest:
             excerpt, location = folded.cite(nearest[1].start, nearest[1].end)

@@ -55,6 +55,7 @@ from gta_grader.model import CannotGrade
         ("कम", "कमी", False),
         ("Kettle 12", "| Kettle | 12 |", True),
         ("name,total", "name\ttotal", True),
+        ("a,b", "| a    | b |", True),
         ("name,total", "name total", False),
         ("Kettle,12,300", "Kettle\t12\t300", True),
         ("Kettle,,300", "Kettle\t\t300", True),

@@ -1,3 +1,4 @@
+import os
 import socket
 import subprocess
 import sys
@@ -39,7 +40,9 @@ def test_a_python_in_the_home_folder_works_and_shows_nothing_beside_it(tmp_path,
         f"import sys, pathlib; sys.path += {sys.path!r}; from gta_grader.runtime.sandbox import Sandbox;"
         f"print(Sandbox(folder=pathlib.Path({str(folder)!r})).run(['sh', '-c', 'python -V; ls {home}']).stdout)"
     )
-    seen = subprocess.check_output([home / "bin/python", "-c", code], env={"HOME": home, "PATH": "/usr/bin"}, text=True)
+    seen = subprocess.check_output(
+        [home / "bin/python", "-c", code], env={"HOME": home, "PATH": os.environ["PATH"]}, text=True
+    )
     assert "Python 3" in seen
     assert "pyvenv.cfg" in seen
     assert "diary.txt" not in seen
