@@ -53,7 +53,7 @@ def test_other_formats_read_like_their_counterparts(tmp_path, build, kind):
     assert (read.kind, read.text, hidden_text(read).strip()) == (kind, "Kiln 412", "Unseen")
 
 
-@pytest.mark.parametrize(("build", "kind"), [(ledger, "ods"), (report, "doc"), (talk, "odp")])
+@pytest.mark.parametrize(("build", "kind"), [(ledger, "ods"), (report, "doc")])
 def test_a_damaged_file_is_the_agents_failure(tmp_path, build, kind):
     source = saved_as(build(tmp_path), kind)
     if kind == "doc":

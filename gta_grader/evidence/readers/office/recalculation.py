@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from ironcalc import Model
 
 
-# IronCalc holds the XML of a sheet in some 20 times its size.
-_ENGINE_BYTES = 12 * limits.MEGABYTE
+# IronCalc holds a whole workbook in memory, at about four times the size of its XML.
+_ENGINE_BYTES = 250 * limits.MEGABYTE
 # An error of IronCalc's own, which it hands on to every formula that depends on the cell.
 _UNCOMPUTED = "#N/IMPL!"
 
