@@ -13,13 +13,12 @@ from weakref import WeakValueDictionary
 
 from pydantic import ConfigDict, TypeAdapter
 
-from gta_grader.evidence import limits, ocr
+from gta_grader.evidence import limits
 from gta_grader.evidence.document import Document, Picture, Source, Table
 from gta_grader.evidence.kinds import Kind, kind_of
 from gta_grader.evidence.steps import Rendering, Step
 from gta_grader.model import BrokenDeliverable, InputError, describe
 from gta_grader.runtime.browser import has_browser
-from gta_grader.runtime.extras import is_installed
 from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.store import Store, key_of
 from gta_grader.runtime.workers import Workers
@@ -28,6 +27,7 @@ from gta_grader.runtime.workers import Workers
 _READERS_VERSION = "2"
 _SMALL_BYTES = 64_000
 _PROGRAMS = ("tesseract", "soffice", "libreoffice", "ffmpeg", "ffprobe")
+_SETTINGS = ("GTA_GRADER_OCR_LANGUAGES", "GTA_GRADER_SPEECH_MODEL")
 
 Product = TypeVar("Product")
 
@@ -46,6 +46,8 @@ class Library:
         self._reading: WeakValueDictionary[bytes, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
         self._digests: dict[tuple[int, ...], str] = {}
+        # Readings with gaps last only for this job: by the next, what was missing may be there.
+        self._incomplete: dict[bytes, bytes] = {}
 
     def digest(self, path: Path) -> tuple[str, int]:
         """The file's hash and size. A large one, such as an input that every run shares, is hashed once in a job."""
@@ -98,7 +100,7 @@ class Library:
     def equipment(self) -> str:
         """What readers can call on. A reading made without some part must not outlive its installing."""
         programs = [shutil.which(program) for program in _PROGRAMS]
-        return repr((programs, ocr.languages(), has_browser(), is_installed("faster_whisper")))
+        return repr((programs, has_browser(), [os.environ.get(name) for name in _SETTINGS]))
 
     def _produce(
         self,
@@ -119,11 +121,13 @@ class Library:
             turn = self._reading.setdefault(key, threading.Lock())
         adapter = _adapter(cast(Hashable, product))
         with turn:
-            if stored := self._store.get(key):
+            if stored := self._incomplete.get(key) or self._store.get(key):
                 (result,) = adapter.validate_json(stored)
                 return result
             result = self.workers.call(f"{kind.module}:{function}", source, *more, seconds=limits.READ_SECONDS)
             data = adapter.dump_json((result,))
-            if redact(text := data.decode()) == text:  # A key in a deliverable must not reach the store.
+            if isinstance(result, Document) and result.gaps:
+                self._incomplete[key] = data
+            elif redact(text := data.decode()) == text:  # A key in a deliverable must not reach the store.
                 self._store.put({key: data})
             return result

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from pathlib import Path
 
 from gta_grader.evidence.exhibit import Exhibit, FinalMessage, open_files
 from gta_grader.evidence.library import Library
@@ -17,14 +18,18 @@ class Evidence:
         self.task = task
         self.submission = submission
         self.library = library
-        present = {name: task.folder / name for name in task.inputs if (task.folder / name).is_file()}
-        self.inputs = open_files(present, library)
-        self.absent_inputs = [name for name in task.inputs if name not in present]
+        self.inputs = open_files(input_files(task), library)
+        self.absent_inputs = [name for name in task.inputs if not (task.folder / name).exists()]
         given = {exhibit.digest for exhibit in self.inputs if exhibit.size}
         submitted = open_files(submission.files, library)
         self.files = [exhibit for exhibit in submitted if exhibit.digest not in given]
         self.copied_inputs = [exhibit.name for exhibit in submitted if exhibit.digest in given]
         self.final = FinalMessage(submission.final_message) if submission.final_message.strip() else None
+
+    @property
+    def work(self) -> Sequence[Exhibit]:
+        """The files, then the final message."""
+        return [*self.files, self.final] if self.final else self.files
 
     def select(self, path: str | None) -> Sequence[Exhibit]:
         """What a `path` names. With none: the files, or the final message if there are none."""
@@ -33,6 +38,17 @@ class Evidence:
             return self.files or final
         files = [exhibit for exhibit in self.files if matches(path, exhibit.name)]
         return (final or files) if path == FINAL_MESSAGE else files
+
+
+def input_files(task: Task) -> dict[str, Path]:
+    """The inputs that exist, by name. A folder stands for the files in it."""
+    found = {}
+    for name in task.inputs:
+        given = task.folder / name
+        for path in sorted(given.rglob("*")) if given.is_dir() else [given]:
+            if path.is_file():
+                found[(name / path.relative_to(given)).as_posix()] = path
+    return found
 
 
 def blind_spot(exhibits: Sequence[Exhibit]) -> str | None:

@@ -16,6 +16,4 @@ class Judge(Protocol):
 
 def scope(evidence: Evidence, leaf: Checkpoint) -> Sequence[Exhibit]:
     """The part of the work that can earn this leaf."""
-    if leaf.path is None and leaf.fact is None and evidence.final:
-        return [*evidence.files, evidence.final]
-    return evidence.select(leaf.path)
+    return evidence.work if leaf.path is None and leaf.fact is None else evidence.select(leaf.path)

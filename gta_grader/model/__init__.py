@@ -2,7 +2,7 @@
 
 from gta_grader.model.errors import BrokenDeliverable, CannotGrade, InputError, describe
 from gta_grader.model.rollup import DEFAULT_THRESHOLD, Bounds, Outcome, Rollup, is_pass, roll_up
-from gta_grader.model.submission import FINAL_MESSAGE, Submission
+from gta_grader.model.submission import FINAL_MESSAGE, Run, Submission
 from gta_grader.model.task import Checkpoint, Node, Task
 from gta_grader.model.verdict import FULL_MARKS, Quote, Verdict, Vote
 
@@ -19,6 +19,7 @@ __all__ = [
     "Outcome",
     "Quote",
     "Rollup",
+    "Run",
     "Submission",
     "Task",
     "Verdict",

@@ -74,7 +74,7 @@ def evaluation_order(nodes: Sequence[Node]) -> Iterable[Node]:
     graph = {
         name: [*_needs(node), *(child.id for child in node.checkpoint.checkpoints)] for name, node in by_id.items()
     }
-    return [by_id[name] for name in TopologicalSorter(graph).static_order()]
+    return [by_id[name] for name in TopologicalSorter(graph).static_order() if name in by_id]
 
 
 def _needs(node: Node) -> list[str]:

@@ -1,6 +1,6 @@
 """What one agent left for one task."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,3 +16,14 @@ class Submission:
     state: Path | None = None
     # What was left out and why, such as a link that points outside.
     skipped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One trial of one agent over the tasks."""
+
+    name: str
+    trial: int
+    path: Path
+    # Reads the submission for a task id; None if there is none.
+    fetch: Callable[[str], Submission | None]

@@ -32,6 +32,8 @@ class Checkpoint:
     path: Text | None = None
     scale: Literal["binary", "graded"] | None = None
     visual: StrictBool = False
+    # What to do on a web page before the judge sees it: `evidence.steps.Step`, as data.
+    steps: tuple[dict[str, Any], ...] = ()
     combine: Literal["mean", "any", "all"] = "mean"
     checkpoints: tuple["Checkpoint", ...] = ()
 
@@ -53,12 +55,6 @@ class Node(NamedTuple):
 
     checkpoint: Checkpoint
     parents: tuple[Checkpoint, ...] = ()
-
-    @property
-    def counts_in_leaf_rate(self) -> bool:
-        # The leaves of a penalty group describe faults, whatever their own weight.
-        leaf = self.checkpoint
-        return leaf.is_leaf and leaf.weight > 0 and not any(parent.is_penalty for parent in self.parents)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, config=ConfigDict(extra="forbid"))

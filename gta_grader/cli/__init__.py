@@ -1,0 +1,41 @@
+"""The `gta-grader` command. Each module here declares one command and prints its result, with no logic."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from gta_grader import __version__
+from gta_grader.cli import calibrate, grade, read
+from gta_grader.cli.output import BAD_INPUT, INTERRUPTED, complain
+
+_COMMANDS = (grade, read, calibrate)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="gta-grader",
+        description="Grades the deliverables of AI agents against trees of checkpoints.",
+        epilog="Exit codes: 0 done; 1 below --fail-under; 2 bad input or set-up; 3 done, with something ungraded.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for command in _COMMANDS:
+        command.declare(commands.add_parser).set_defaults(execute=command.execute)
+    options = parser.parse_args(arguments)
+
+    from gta_grader.model import InputError
+
+    try:
+        status: int = options.execute(options)
+        sys.stdout.flush()
+    except InputError as error:
+        complain("error", error.problems)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        complain("stopped", ["what was finished is kept; run the same command to go on"])
+        return INTERRUPTED
+    except BrokenPipeError:  # As under `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status

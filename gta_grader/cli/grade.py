@@ -1,0 +1,50 @@
+"""`gta-grader grade`"""
+
+import argparse
+import sys
+
+from gta_grader.cli.judge_options import add_judge_options, judge_settings
+from gta_grader.cli.output import BELOW_TARGET, DONE, INCOMPLETE, AddParser, complain, show, show_json
+
+
+def declare(add_parser: AddParser) -> argparse.ArgumentParser:
+    parser = add_parser("grade", help="grade runs against rubrics", description="Grades runs against rubrics.")
+    parser.add_argument("rubrics", metavar="RUBRICS", help="a rubric file or a folder of them; formats are recognised")
+    parser.add_argument(
+        "runs",
+        metavar="RUN",
+        nargs="+",
+        help="a folder with a subfolder for each task id, or a predictions file. NAME=PATH names it, and runs of one "
+        "name are trials",
+    )
+    parser.add_argument(
+        "--out", default="out", help="where results go, and verdicts are kept for reruns (default: out)"
+    )
+    parser.add_argument("--submissions", action="store_true", help="each RUN is itself one answer to a one-task rubric")
+    parser.add_argument("--fail-under", type=float, metavar="SCORE", help="exit 1 if a run's Root Score is below this")
+    parser.add_argument("--dry-run", action="store_true", help="give requests, tokens and price, and send nothing")
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    add_judge_options(parser)
+    return parser
+
+
+def execute(options: argparse.Namespace) -> int:
+    from gta_grader.api.grading import grade
+
+    results = grade(
+        options.rubrics,
+        options.runs,
+        out=options.out,
+        submissions=options.submissions,
+        dry_run=options.dry_run,
+        progress=sys.stderr.isatty(),
+        **judge_settings(options),
+    )
+    complain("warning", results.summary.warnings)
+    if options.json:
+        show_json(results.summary, indent=2)
+    else:
+        show(str(results) if options.dry_run else f"{results}\nReport: {results.out / 'report.html'}")
+    if options.fail_under is not None and results.falls_below(options.fail_under):
+        return BELOW_TARGET
+    return DONE if results.is_complete else INCOMPLETE

@@ -1,0 +1,46 @@
+"""Decides a leaf by its check."""
+
+from gta_grader.checks import Check, parse_check
+from gta_grader.evidence import Evidence
+from gta_grader.model import FULL_MARKS, BrokenDeliverable, Checkpoint, InputError, Verdict, describe
+from gta_grader.runtime.secrets import redact
+from gta_grader.runtime.store import Store, key_of
+from gta_grader.runtime.verdicts import load_verdicts, save_verdicts
+
+
+def run_check(leaf: Checkpoint, evidence: Evidence, store: Store, *, allow_unsandboxed: bool) -> Verdict:
+    """The boundary: checks and readers just raise, and here that becomes a zero or an ungraded leaf."""
+    assert leaf.check
+    by = f"check:{leaf.check['type']}"
+    try:
+        check = parse_check(leaf.check, evidence.task.folder, allow_unsandboxed=allow_unsandboxed)
+        if (fingerprint := check.fingerprint()) is None:
+            return _verdict(check, evidence, by)
+        marks = [f"{one.name} {one.digest}" for part in (evidence.inputs, evidence.work) for one in part]
+        keys = {leaf.id: key_of("check", repr(leaf.check), fingerprint, evidence.library.equipment, *marks)}
+        if not (verdicts := load_verdicts(store, keys)):
+            verdicts = {leaf.id: _verdict(check, evidence, by)}
+            save_verdicts(store, keys, verdicts)
+        return verdicts[leaf.id]
+    except BrokenDeliverable as fault:  # The agent's failure: a zero that counts.
+        return Verdict(score=0, by=by, reason=redact(str(fault)))
+    except InputError:  # The store has failed, so nothing more could be kept.
+        raise
+    except Exception as fault:  # Ours: never a zero, and never the end of the job.
+        return Verdict(score=None, by=by, reason=redact(describe(fault)))
+
+
+def _verdict(check: Check, evidence: Evidence, by: str) -> Verdict:
+    finding = check.run(evidence)
+    if not 0 <= finding.credit <= 1:
+        raise ValueError(f"the check gave a credit of {finding.credit}, outside 0 to 1")
+    expected, observed = redact(finding.expected), redact(finding.observed)
+    location = ", ".join(filter(None, (finding.file, finding.location))) or None
+    return Verdict(
+        score=FULL_MARKS * finding.credit,
+        by=by,
+        reason=f"Expected: {expected}. Saw: {observed}" + (f" ({location})" if location else ""),
+        expected=expected,
+        observed=observed,
+        location=location,
+    )

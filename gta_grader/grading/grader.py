@@ -1,0 +1,104 @@
+"""Grades one submission: checks first, then the judge on what is left."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from gta_grader.evidence import Evidence, Library
+from gta_grader.grading.checking import run_check
+from gta_grader.grading.flagging import find_flags
+from gta_grader.grading.judging import JudgeChoice, Judging, choose_endpoints
+from gta_grader.grading.outcome import task_result
+from gta_grader.grading.settings import Settings
+from gta_grader.judges.base import scope
+from gta_grader.model import InputError, Node, Submission, Task, Verdict, describe, flags, roll_up
+from gta_grader.model.results import Flag, TaskResult
+from gta_grader.runtime.secrets import redact, remember_keys
+from gta_grader.runtime.store import Store
+
+
+@dataclass(slots=True)
+class _Checked:
+    verdicts: dict[str, Verdict]
+    flags: tuple[Flag, ...] = ()
+    evidence: Evidence | None = None
+    to_judge: Sequence[Node] = field(default_factory=list)
+
+
+class Grader:
+    """Holds what the tasks of a job share: the store, the readers and the judge. Use it with `async with`."""
+
+    def __init__(
+        self, settings: Settings, judge: JudgeChoice = None, store_path: Path | None = None, *, progress: bool = False
+    ) -> None:
+        remember_keys()
+        self.settings = settings
+        self.endpoints = choose_endpoints(judge, settings)
+        self._store = Store(store_path)
+        self._library = Library(self._store)
+        try:
+            self.judging = Judging(self.endpoints, settings, self._store, progress=progress)
+        except InputError:
+            self._store.close()
+            raise
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._library.close()
+        await self.judging.close()
+        self._store.close()
+
+    async def grade(
+        self, task: Task, fetch: Callable[[str], Submission | None], *, run: str = "run", trial: int = 1
+    ) -> TaskResult:
+        """`fetch` reads the submission for a task id. Only a failure of the store raises."""
+        checked = await asyncio.to_thread(self._check, task, fetch)
+        if checked.evidence and checked.to_judge:
+            checked.verdicts |= await self.judging.decide(checked.evidence, checked.to_judge)
+        return task_result(task, checked.verdicts, checked.flags, self.settings.threshold, run=run, trial=trial)
+
+    def _check(self, task: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
+        leaves = [node for node in task.walk() if node.checkpoint.is_leaf]
+        try:
+            submission = fetch(task.id)
+            evidence = Evidence(task, submission or Submission(), self._library)
+            found = find_flags(evidence)
+        except InputError:
+            raise
+        except Exception as fault:
+            return _Checked(
+                _all(leaves, Verdict(score=None, reason=redact(f"could not read the submission: {describe(fault)}")))
+            )
+        if not (evidence.work or evidence.submission.trace or evidence.submission.state):
+            reason = "The submission holds nothing." if submission else "There is no submission."
+            return _Checked(_all(leaves, _zero(reason)), (Flag(flags.NOTHING_DELIVERED, None, reason), *found))
+
+        verdicts = {}
+        for leaf, _ in leaves:
+            if leaf.check and not self.settings.dry_run:
+                verdicts[leaf.id] = run_check(
+                    leaf, evidence, self._store, allow_unsandboxed=self.settings.allow_unsandboxed
+                )
+            elif leaf.check:
+                verdicts[leaf.id] = Verdict(score=None, reason="a dry run")
+            elif not scope(evidence, leaf):
+                verdicts[leaf.id] = _zero(
+                    f"Nothing was delivered that matches {leaf.path}." if leaf.path else "Nothing was delivered."
+                )
+        to_judge = [node for node in leaves if node.checkpoint.id not in verdicts]
+        if verdicts and to_judge:  # What the checks have already blocked is not worth a request.
+            outcomes = roll_up(task, {name: one.score for name, one in verdicts.items()}, self.settings.threshold)
+            to_judge = [node for node in to_judge if not outcomes.checkpoints[node.checkpoint.id].blocked_by]
+        return _Checked(verdicts, found, evidence, to_judge)
+
+
+def _zero(reason: str) -> Verdict:
+    return Verdict(score=0, by="rule", reason=reason)
+
+
+def _all(leaves: Sequence[Node], verdict: Verdict) -> dict[str, Verdict]:
+    return {node.checkpoint.id: verdict for node in leaves}

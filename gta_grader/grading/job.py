@@ -1,0 +1,56 @@
+"""Grades every task of every run, a bounded number at a time."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from gta_grader.grading.grader import Grader
+from gta_grader.grading.metrics import RunTally
+from gta_grader.model import Run, Task
+from gta_grader.model.results import Summary, TaskResult
+
+# Tasks beyond the requests in flight, so that files are read while the judge is busy.
+_READ_AHEAD = 4
+_CAUSES_KEPT = 5
+
+
+async def grade_runs(
+    grader: Grader, tasks: Sequence[Task], runs: Sequence[Run], receive: Callable[[int, TaskResult], None]
+) -> Summary:
+    """`receive` gets each result as it is ready, with its position in run and task order."""
+    tallies = {
+        name: RunTally([run for run in runs if run.name == name]) for name in dict.fromkeys(run.name for run in runs)
+    }
+    causes: Counter[str] = Counter()
+    waiting = enumerate(product(runs, tasks))
+
+    async def work() -> None:
+        for position, (run, task) in waiting:
+            result = await grader.grade(task, run.fetch, run=run.name, trial=run.trial)
+            tallies[run.name].add(task, result)
+            causes.update(_cause(one.reason) for one in result.checkpoints if one.leaf and one.status == "ungraded")
+            receive(position, result)
+
+    try:
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(grader.settings.concurrency + _READ_AHEAD):
+                workers.create_task(work())
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+
+    ungraded = dict(sorted(causes.items(), key=lambda item: (-item[1], item[0]))[:_CAUSES_KEPT])
+    if others := causes.total() - sum(ungraded.values()):
+        ungraded["other causes"] = others
+    return Summary(
+        runs={name: tally.summary() for name, tally in tallies.items()},
+        ungraded=ungraded,
+        warnings=grader.judging.warnings(),
+        judges=grader.judging.usage(),
+    )
+
+
+def _cause(reason: str) -> str:
+    """Abstentions are one cause, whatever words each comes with."""
+    head, abstained, _ = reason.partition("abstained")
+    return head + abstained

@@ -1,0 +1,86 @@
+"""Adds up task results as they arrive, keeping only sums."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from gta_grader.model import Bounds, Run, Task
+from gta_grader.model.published import RULES
+from gta_grader.model.results import Figures, RunSummary, Scores, TaskResult
+
+_RATE_BOUNDS = {True: (100, 100), False: (0, 0), None: (0, 100)}
+# Sums are kept in whole units of this many to a point, so that the order in which tasks finish cannot change them.
+_UNITS = 10**12
+
+
+class _Mean:
+    def __init__(self) -> None:
+        self._low = self._high = self._count = 0
+
+    def add(self, low: float, high: float) -> None:
+        self._low += round(low * _UNITS)
+        self._high += round(high * _UNITS)
+        self._count += 1
+
+    def bounds(self) -> Bounds | None:
+        return Bounds(self._low / (self._count * _UNITS), self._high / (self._count * _UNITS)) if self._count else None
+
+
+class _Tally:
+    """Every trial covers every task, so pooling them equals averaging within each task first."""
+
+    def __init__(self) -> None:
+        self._statuses: Counter[str] = Counter()
+        self._means = {name: _Mean() for name in ("root_score", "root_sr", "leaf_sr", "tool_sr")}
+
+    def add(self, result: TaskResult, leaves: Sequence[bool | None]) -> None:
+        self._statuses[result.status] += 1
+        self._means["root_score"].add(*result.bounds)
+        self._means["root_sr"].add(*_RATE_BOUNDS[result.success])
+        for passed in leaves:
+            self._means["leaf_sr"].add(*_RATE_BOUNDS[passed])
+
+    def scores(self, trials: int) -> Scores:
+        bounds = {name: mean.bounds() for name, mean in self._means.items()}
+        return Scores(
+            tasks=self._statuses.total() // trials,
+            missing=self._statuses["missing"],
+            incomplete=self._statuses["incomplete"],
+            metrics={name: ends.value if ends else None for name, ends in bounds.items()},
+            bounds={name: (ends.low, ends.high) for name, ends in bounds.items() if ends},
+        )
+
+
+class RunTally:
+    """All the trials of one name."""
+
+    def __init__(self, trials: Sequence[Run]) -> None:
+        self._trials = trials
+        self._whole = _Tally()
+        self._by_tag: defaultdict[str, _Tally] = defaultdict(_Tally)
+        self._published: defaultdict[str, list[Figures]] = defaultdict(list)
+        self._flags: Counter[str] = Counter()
+
+    def add(self, task: Task, result: TaskResult) -> None:
+        leaves = [leaf.passed for leaf in result.rated_leaves()]
+        for tally in (self._whole, *(self._by_tag[tag] for tag in set(task.tags))):
+            tally.add(result, leaves)
+        if task.scoring and result.published:
+            self._published[task.scoring].append(result.published)
+        self._flags.update({flag.kind for flag in result.flags})
+        self._flags.update(flag for one in result.checkpoints for flag in one.flags)
+
+    def summary(self) -> RunSummary:
+        trials = len(self._trials)
+        published: Figures = {}
+        for scoring, tasks in sorted(self._published.items()):
+            prefix = f"{scoring}/" if len(self._published) > 1 else ""
+            published |= {prefix + name: figure for name, figure in RULES[scoring].of_run(tasks).items()}
+        return RunSummary(
+            **asdict(self._whole.scores(trials)),
+            trials=trials,
+            published=published,
+            by_tag={tag: tally.scores(trials) for tag, tally in sorted(self._by_tag.items())},
+            flags=dict(sorted(self._flags.items())),
+            paths=[str(run.path) for run in self._trials],
+        )

@@ -1,0 +1,88 @@
+"""The files of OUT. Each is replaced whole or not at all."""
+
+import os
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+from pydantic import TypeAdapter, ValidationError
+
+from gta_grader.model import InputError
+from gta_grader.model.results import Summary, TaskResult
+
+_RESULT = TypeAdapter(TaskResult)
+_SUMMARY = TypeAdapter(Summary)
+
+
+class OutFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.results = path / "results.jsonl"
+        self.summary = path / "summary.json"
+        self.report = path / "report.html"
+        self.store = path / "store.sqlite"
+
+    def read_results(self) -> Iterator[TaskResult]:
+        number = 0
+        try:
+            with self.results.open("rb") as lines:
+                for number, line in enumerate(lines, start=1):  # noqa: B007
+                    if line.strip():
+                        yield _RESULT.validate_json(line)
+        except (OSError, ValidationError) as error:
+            raise _unreadable(f"{self.results}:{number}" if number else str(self.results), error) from None
+
+    def read_summary(self) -> Summary:
+        try:
+            return _SUMMARY.validate_json(self.summary.read_bytes())
+        except (OSError, ValidationError) as error:
+            raise _unreadable(str(self.summary), error) from None
+
+    def write_summary(self, summary: Summary) -> None:
+        with replacing(self.summary) as file:
+            file.write(_SUMMARY.dump_json(summary, indent=2) + b"\n")
+
+
+class ResultSpool:
+    """Takes results as tasks finish and writes them in the order of the rubric, holding none in memory."""
+
+    def __init__(self, out: OutFolder, count: int) -> None:
+        self._out = out
+        self._file = TemporaryFile(dir=out.path)  # noqa: SIM115
+        self._offsets = array("Q", [0]) * count
+
+    def add(self, position: int, result: TaskResult) -> None:
+        self._offsets[position] = self._file.tell()
+        self._file.write(_RESULT.dump_json(result) + b"\n")
+
+    def publish(self) -> None:
+        with replacing(self._out.results) as file:
+            for offset in self._offsets:
+                self._file.seek(offset)
+                file.write(self._file.readline())
+
+    def close(self) -> None:
+        self._file.close()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _unreadable(where: str, error: OSError | ValidationError) -> InputError:
+    if isinstance(error, OSError):
+        return InputError(f"{where}: {error.strerror}; give the --out folder of a finished grading")
+    first = error.errors()[0]
+    if first["loc"] == ("format",):
+        return InputError(f"{where}: has format {first['input']}, from a newer gta-grader; upgrade to open it")
+    return InputError(f"{where}: {'.'.join(map(str, first['loc']))}: {first['msg']}")

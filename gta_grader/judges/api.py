@@ -1,0 +1,138 @@
+"""The chat judge: batches a task's leaves, asks only for what is not stored, and combines a panel's votes."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+
+from gta_grader.evidence import Evidence
+from gta_grader.judges import panel
+from gta_grader.judges.dossier import Dossier
+from gta_grader.judges.hearing import Hearing
+from gta_grader.judges.member import Member
+from gta_grader.judges.prompts import render_leaf
+from gta_grader.judges.request import Composer
+from gta_grader.judges.ruling import Rulings
+from gta_grader.model import BrokenDeliverable, CannotGrade, Node, Verdict
+from gta_grader.runtime.store import Store, key_of
+from gta_grader.runtime.verdicts import load_verdicts, save_verdicts
+
+
+class _Ballot:
+    """One sample of one model, on the leaves of one dossier."""
+
+    def __init__(self, member: Member, keys: Mapping[str, bytes], store: Store) -> None:
+        self.member, self._keys, self._store = member, keys, store
+        self.verdicts = load_verdicts(store, keys)
+
+    def settle(self, verdicts: Mapping[str, Verdict]) -> None:
+        self.verdicts |= verdicts
+        save_verdicts(self._store, self._keys, verdicts)
+
+
+class ApiJudge:
+    """With `dry_run`, requests are counted on each member's meter and none is sent."""
+
+    def __init__(
+        self,
+        members: Sequence[Member],
+        store: Store,
+        *,
+        threshold: float,
+        batch_size: int,
+        samples: int = 1,
+        dry_run: bool = False,
+    ) -> None:
+        self.members = members
+        self._store, self._threshold, self._batch_size, self._samples = store, threshold, batch_size, samples
+        self._dry_run = dry_run
+
+    async def judge(self, evidence: Evidence, leaves: Sequence[Node]) -> Mapping[str, Verdict]:
+        # Leaves share a dossier unless they act on a page first.
+        groups: dict[str, list[Node]] = {}
+        for node in leaves:
+            leaf = node.checkpoint
+            groups.setdefault(repr((leaf.steps, leaf.path)) if leaf.steps else "", []).append(node)
+        verdicts: dict[str, Verdict] = {}
+        for group in groups.values():
+            try:
+                verdicts |= await self._judge_group(evidence, group)
+            except (BrokenDeliverable, CannotGrade) as fault:
+                score = 0 if isinstance(fault, BrokenDeliverable) else None
+                verdicts |= {node.checkpoint.id: Verdict(score=score, by="rule", reason=str(fault)) for node in group}
+        return verdicts
+
+    async def close(self) -> None:
+        for member in self.members:
+            await member.client.close()
+
+    async def _judge_group(self, evidence: Evidence, leaves: Sequence[Node]) -> dict[str, Verdict]:
+        dossier, ballots = await asyncio.to_thread(self._prepare, evidence, leaves)
+        composer, rulings = Composer(dossier), Rulings(dossier, self._threshold)
+        work: dict[Member, list[tuple[_Ballot, Sequence[Node]]]] = {}
+        for ballot in ballots:
+            ballot.verdicts = {name: one for name, one in ballot.verdicts.items() if rulings.still_stands(one)}
+            for batch in self._batches([node for node in leaves if node.checkpoint.id not in ballot.verdicts]):
+                work.setdefault(ballot.member, []).append((ballot, batch))
+        if self._dry_run:
+            return await _count(work, composer, leaves)
+
+        await _together([partial(_hear_all, member, jobs, composer, rulings) for member, jobs in work.items()])
+        return {
+            leaf.id: panel.combine(leaf, [ballot.verdicts[leaf.id] for ballot in ballots], self._threshold)
+            for leaf, _ in leaves
+        }
+
+    def _prepare(self, evidence: Evidence, leaves: Sequence[Node]) -> tuple[Dossier, list[_Ballot]]:
+        first = leaves[0].checkpoint
+        dossier = Dossier(evidence, first if first.steps else None)
+        scopes = {node.checkpoint.id: dossier.scope(node.checkpoint) for node in leaves}
+        seen = {entries: dossier.fingerprint(entries) for entries in set(scopes.values())}
+        asked = {node.checkpoint.id: seen[scopes[node.checkpoint.id]] + render_leaf(node) for node in leaves}
+        ballots = []
+        for member in self.members:
+            for sample in range(self._samples):
+                voter = f"{member.identity} {sample} {evidence.library.equipment}"
+                keys = {name: key_of(voter, question) for name, question in asked.items()}
+                ballots.append(_Ballot(member, keys, self._store))
+        return dossier, ballots
+
+    def _batches(self, leaves: Sequence[Node]) -> list[Sequence[Node]]:
+        """As few as `batch_size` allows, of even size."""
+        count = -(-len(leaves) // self._batch_size)
+        return [leaves[len(leaves) * n // count : len(leaves) * (n + 1) // count] for n in range(count)]
+
+
+async def _hear_all(
+    member: Member, jobs: Sequence[tuple[_Ballot, Sequence[Node]]], composer: Composer, rulings: Rulings
+) -> None:
+    hearings = [
+        partial(Hearing(member, composer, rulings, ballot.settle, is_repeated=len(jobs) > 1).hear, batch)
+        for ballot, batch in jobs
+    ]
+    if not member.client.endpoint.is_local:  # A provider can reuse a prompt only once it has answered it.
+        await hearings.pop(0)()
+    await _together(hearings, at_most=member.client.concurrency)
+
+
+async def _together(jobs: Sequence[Callable[[], Awaitable[None]]], at_most: int | None = None) -> None:
+    """Runs jobs side by side. The cap keeps a tree of thousands of leaves from composing all its requests at once."""
+    waiting = iter(jobs)
+
+    async def work() -> None:
+        for job in waiting:
+            await job()
+
+    if len(jobs) == 1:
+        return await work()
+    await asyncio.gather(*(work() for _ in jobs[:at_most]))
+    return None
+
+
+async def _count(
+    work: Mapping[Member, Sequence[tuple[_Ballot, Sequence[Node]]]], composer: Composer, leaves: Sequence[Node]
+) -> dict[str, Verdict]:
+    for member, jobs in work.items():
+        for _, batch in jobs:
+            request = await asyncio.to_thread(composer.compose, batch, member.context, member.picture_budget, (), "")
+            member.client.meter.record(member.estimate(request, len(batch)))
+    return {node.checkpoint.id: Verdict(score=None, reason="a dry run") for node in leaves}

@@ -1,0 +1,86 @@
+"""Opens each RUN of a command: a folder of task folders, a predictions file, or one submission."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from gta_grader.model import InputError, Run, Submission, Task
+from gta_grader.suites.folders import read_folder
+from gta_grader.suites.predictions import read_predictions
+
+Fetch = Callable[[str], Submission | None]
+
+
+def open_runs(
+    specs: Sequence[tuple[str | None, Path]],
+    tasks: Mapping[str, Task],
+    warnings: list[str],
+    *,
+    submissions: bool = False,
+) -> list[Run]:
+    """`specs` pairs each path with its name, if it was given one. Raises InputError with every problem."""
+    if submissions and len(tasks) != 1:
+        raise InputError(f"--submissions takes a rubric of one task, but this one has {len(tasks)}")
+    runs: list[Run] = []
+    problems: list[str] = []
+    trials: Counter[str] = Counter()
+    for given_name, path in specs:
+        name = given_name or _name_of(path)
+        trials[name] += 1
+        if trials[name] > 1 and not given_name:
+            warnings.append(f"{path}: counts as trial {trials[name]} of {name!r}; write NAME=PATH to keep runs apart")
+        try:
+            path.stat()
+            runs.append(
+                Run(name, trials[name], path, _as_submission(path) if submissions else _open(path, tasks, warnings))
+            )
+        except InputError as error:
+            problems += error.problems
+        except OSError as error:
+            problems.append(f"{path}: {error.strerror}")
+    if problems or not runs:
+        raise InputError(*problems or ["no run was given"])
+    return runs
+
+
+def split_name(spec: str) -> tuple[str | None, Path]:
+    """NAME=PATH, unless the whole is a path that exists, such as `runs/lr=0.1`."""
+    name, equals, path = spec.partition("=")
+    return (name, Path(path).expanduser()) if equals and name and not Path(spec).exists() else (None, Path(spec))
+
+
+def _name_of(path: Path) -> str:
+    path = Path(os.path.normpath(path.absolute()))
+    # OpenCompass gives every model's file the same name, in a folder named for the model.
+    name = path.name if path.is_dir() else path.parent.name if path.name.startswith("gta_bench") else path.stem
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _as_submission(path: Path) -> Fetch:
+    return lambda _: read_folder(path) if path.is_dir() else Submission(files={path.name: path})
+
+
+def _open(path: Path, tasks: Mapping[str, Task], warnings: list[str]) -> Fetch:
+    folders = _task_folders(path, tasks, warnings) if path.is_dir() else {}
+    if folders:
+        return lambda name: read_folder(path / folders[name]) if name in folders else None
+    shards = sorted(path.glob("gta_bench*.json")) if path.is_dir() else [path]
+    if found := read_predictions(shards, tasks, warnings):
+        return found.get
+    examples = ", ".join(list(tasks)[:3])
+    hint = "; if it is itself one answer, add --submissions" if len(tasks) == 1 else ""
+    raise InputError(f"{path}: matches no task; a run has a folder or a record for each task id ({examples}){hint}")
+
+
+def _task_folders(run: Path, tasks: Mapping[str, Task], warnings: list[str]) -> dict[str, str]:
+    """Folder names by task id. Letter case may differ, as it does after a trip through some file systems."""
+    with os.scandir(run) as entries:
+        names = {entry.name for entry in entries if entry.is_dir()}
+    others = {name.casefold(): name for name in sorted(names - tasks.keys())}
+    found = {name: name if name in names else others.pop(name.casefold(), "") for name in tasks}
+    found = {name: folder for name, folder in found.items() if folder}
+    # With every task answered, further folders are just the tasks of other rubrics.
+    if 0 < len(found) < len(tasks) and (strays := [name for name in others.values() if not name.startswith(".")]):
+        warnings.append(f"{run}: {len(strays)} of its folders match no task, such as {strays[0]!r}")
+    return found
