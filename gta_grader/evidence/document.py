@@ -106,7 +106,7 @@ class Document:
 
     @property
     def text(self) -> str:
-        return "\n".join(passage.text for passage in self.passages)
+        return "\n".join(passage.text for passage in self.passages if passage.text)
 
 
 def spread(count: int, limit: int) -> list[int]:

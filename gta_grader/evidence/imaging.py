@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 
-from PIL import Image, ImageOps, ImageStat
+from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.document import Picture
@@ -31,7 +31,7 @@ def open_image(data: bytes) -> Iterator[Image.Image]:
         with Image.open(BytesIO(data), formats=_FORMATS) as image:
             limits.check(image.width * image.height, limits.PIXELS, "pixels")
             yield image
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise BrokenDeliverable("the picture is damaged or in no known format") from None
     except (OSError, SyntaxError, EOFError) as error:
         raise BrokenDeliverable(f"the picture is damaged: {error}") from None

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _MISSING = "reading words in pictures needs tesseract on PATH: apt-get install tesseract-ocr"
 LONGEST_SIDE = 3_500
 # Tesseract wants letters some 20 pixels high, and a chart's labels are half that.
-_ENLARGE_BELOW = 1_100
+_ENLARGE_BELOW = 1_400
 # On a scale of 100. What it makes of textures and icons mostly falls below this.
 _LEAST_CONFIDENCE = 55
 
@@ -49,10 +49,6 @@ def is_available() -> bool:
     return shutil.which("tesseract") is not None
 
 
-def languages() -> str:
-    return os.environ.get("GTA_GRADER_OCR_LANGUAGES") or "eng"
-
-
 def read_picture(data: bytes) -> str:
     """Empty if no OCR is installed. Raises BrokenDeliverable if the data is no picture."""
     from gta_grader.evidence.imaging import open_image
@@ -69,18 +65,22 @@ def read_image(image: "Image") -> str:
 
 
 def _prepare(image: "Image") -> "Image":
+    from PIL.Image import Resampling
+
     from gta_grader.evidence.imaging import as_seen
 
     page = as_seen(image, LONGEST_SIDE).convert("L")
-    return page.resize((page.width * 2, page.height * 2)) if max(page.size) < _ENLARGE_BELOW else page
+    larger = (page.width * 3 // 2, page.height * 3 // 2)
+    return page.resize(larger, Resampling.LANCZOS) if max(page.size) < _ENLARGE_BELOW else page
 
 
 def _recognise(page: "Image") -> str:
     if page.entropy() == 0 or min(page.size) < 16:
         return ""
     page.save(pixels := BytesIO(), "PPM")
+    languages = os.environ.get("GTA_GRADER_OCR_LANGUAGES") or "eng"
     done = subprocess.run(
-        ["tesseract", "stdin", "stdout", "-l", languages(), "-c", "tessedit_create_tsv=1"],
+        ["tesseract", "stdin", "stdout", "-l", languages, "-c", "tessedit_create_tsv=1"],
         input=pixels.getvalue(),
         capture_output=True,
         env=child_environment() | {"OMP_THREAD_LIMIT": "1"},

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import tempfile
 from functools import partial
+from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING
 
 from gta_grader.model import CannotGrade
@@ -20,6 +22,7 @@ _OFFLINE = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+_sweepers: list["Popen[bytes]"] = []
 
 
 def find_chromium() -> str | None:
@@ -46,6 +49,25 @@ def missing_browser(purpose: str) -> str | None:
     except CannotGrade as fault:
         return str(fault)
     return None
+
+
+async def start_playwright() -> "Playwright":
+    """For a process that may be killed: Playwright would then leave the browser's profile behind."""
+    from playwright.async_api import async_playwright
+
+    if os.name != "posix":
+        return await async_playwright().start()
+    folder = tempfile.mkdtemp(prefix="gta-grader-")
+    # The pipe closes when this process ends, however it ends.
+    sweep = ["/bin/sh", "-c", 'read _; sleep 2; rm -rf -- "$0"', folder]
+    _sweepers.append(
+        Popen(sweep, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env=child_environment(), start_new_session=True)
+    )
+    usual, os.environ["TMPDIR"] = tempfile.gettempdir(), folder
+    try:
+        return await async_playwright().start()
+    finally:
+        os.environ["TMPDIR"] = usual
 
 
 async def launch(playwright: "Playwright", purpose: str, *, offline: bool) -> "Browser":

@@ -10,6 +10,7 @@ from gta_grader.evidence.styles import declarations, is_concealed
 _CODE_SPAN = re.compile(r"(?<![`\\])(`++)(?:[^\n]|\n(?!\n)){1,1000}?(?<!`)\1(?!`)")
 _INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)[^\n]*\n?)+")
 _MARKUP = re.compile(r"<(?:!--|(?P<closing>/)?(?P<tag>[a-zA-Z][a-zA-Z\d]*+)(?P<attributes>\s[^<>]*+)?>)")
+_MAY_HIDE = re.compile(r"<(?i:!--|script|style|template|[a-z][^<>]*?(?:hidden|style|color))")
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 _DEFINITION = re.compile(
     r"""^ {0,3}\[(?P<label>[^\[\]\n]+)\]:[ \t]*(?:<[^>\n]*>|\S+)"""
@@ -25,7 +26,7 @@ Span = tuple[int, int]
 
 def split_hidden(text: str) -> tuple[str, list[Passage]]:
     """The visible text, with each line where it was, and what was taken out."""
-    if not _MARKUP.search(text) and "]:" not in text:
+    if not _MAY_HIDE.search(text) and "]:" not in text:
         return text, []
     prose = _blank(text, fenced_spans(text))
     prose = _blank(prose, [code.span() for code in _CODE_SPAN.finditer(prose)])

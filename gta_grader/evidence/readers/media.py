@@ -13,7 +13,6 @@ from gta_grader.runtime.extras import require_extra, require_program
 from gta_grader.runtime.secrets import child_environment
 
 _FRAMES = 8
-_SAMPLE_RATE = 16_000
 # A playlist could name other files or addresses, so only self-contained formats are opened.
 _FORMATS = "mov,matroska,avi,wav,mp3,flac,ogg,aac,aiff,asf,flv,mpeg,mpegts,mpegvideo,h264,gif,amr,ac3"
 _OPTIONS = ("-v", "error", "-protocol_whitelist", "file", "-format_whitelist", _FORMATS)
@@ -87,16 +86,19 @@ def _frames(source: Source, seconds: float, most: int) -> Iterator[tuple[str, by
     count = min(most, max(round(seconds), 1))
     for index in range(count):
         moment = seconds * (index + 0.5) / count
-        output = ("-frames:v", "1", "-f", "image2pipe", "-c:v", "bmp", "-")
-        if frame := _run("ffmpeg", source, before=("-ss", f"{moment:.3f}"), after=output):
+        # An exact seek gives the next frame to begin, which may be seconds away or not exist. The fps filter gives
+        # the one on screen.
+        seek = ("-noaccurate_seek", "-ss", f"{moment:.3f}")
+        output = ("-vf", "fps=10:start_time=0", "-frames:v", "1", "-f", "image2pipe", "-c:v", "bmp", "-")
+        if frame := _run("ffmpeg", source, before=seek, after=output):
             yield f"frame at {_clock(moment)}", frame
 
 
 def _speech(source: Source) -> list[Passage]:
     require_extra("speech", "ctranslate2", "Transcribing speech")
-    from gta_grader.evidence.speech import transcribe
+    from gta_grader.evidence.speech import SAMPLE_RATE, transcribe
 
-    output = ("-t", str(limits.SPEECH_SECONDS), "-vn", "-ac", "1", "-ar", str(_SAMPLE_RATE), "-f", "f32le", "-")
+    output = ("-t", str(limits.SPEECH_SECONDS), "-vn", "-ac", "1", "-ar", str(SAMPLE_RATE), "-f", "f32le", "-")
     heard = transcribe(_run("ffmpeg", source, after=output))
     return [Passage(words, f"speech from {_clock(start)}") for start, words in heard]
 

@@ -39,12 +39,12 @@ def read(source: Source) -> Document:
     if "matplotlib" not in text_of(source)[:2_048]:
         flow.hidden += static.comments(LexborHTMLParser(text_of(source)))
     document = flow.document("svg")
-    undrawn = not flow.text and not has_browser()
+    undrawn = None if flow.text else missing_browser("Reading letters that are drawn as shapes")
     return replace(
         document,
         passages=(*document.passages, *placed_passages(scanned, "drawing (OCR)")),
         properties={**size},
-        gaps=(missing_browser("Reading letters that are drawn as shapes"),) if undrawn else scanner.gaps,
+        gaps=(undrawn,) if undrawn else scanner.gaps,
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -70,9 +71,12 @@ def _read(source: Source) -> tuple[Document, list[Table]]:
         from gta_grader.evidence.readers.html.tab import visit
 
         async def act(tab: "Tab") -> tuple[Flow, dict[str, str]]:
-            on_load = _observations(tab, {})
-            seen = await tab.look(explores=True)
-            return Flow(seen["events"]), on_load | {"title": seen["title"]}
+            seen = await tab.look()
+            flow, on_load = Flow(seen["events"]), _observations(tab, seen)
+            if flow.hidden:
+                with suppress(Exception):  # A button that hangs or leaves the page must not cost what was seen.
+                    flow = Flow((await tab.look(explores=True))["events"])
+            return flow, on_load
 
         flow, observations = visit(source, "text/html", act)
         flow.hidden += _replaced(tree, flow)
@@ -112,7 +116,9 @@ def _replaced(tree: LexborHTMLParser, flow: Flow) -> list[str]:
     if tree.css_first(_SCRIPTS) is None:
         return []
     tree.strip_tags(["option", "canvas", "video", "audio", "iframe", "noscript"])
-    present = set(" ".join((flow.text, *flow.hidden)).split())
+    found = " ".join((flow.text, *flow.hidden)).split()
+    present, unspaced = set(found), "".join(found)
     written = Flow(static.walk(tree))
     lines = (line.split() for line in (*written.text.split("\n"), *written.hidden))
-    return [" ".join(words) for words in lines if len(words) > 2 and not present.issuperset(words)]
+    absent = (words for words in lines if len(words) > 2 and not present.issuperset(words))
+    return [" ".join(words) for words in absent if "".join(words) not in unspaced]

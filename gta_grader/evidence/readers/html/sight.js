@@ -34,9 +34,11 @@ const holds = (box, [x, y]) => box.left <= x && x <= box.right && box.top <= y &
 const centreOf = (box) => [box.left + box.width / 2, box.top + box.height / 2];
 const isPainted = (style) => style.backgroundImage !== "none" || rgba(style.backgroundColor)[3] > 0;
 
+// One for all: the browser keeps every range up to date, so each new one slows the rest.
+const range = document.createRange();
+
 function boxOf(node) {
   if (node.nodeType === Node.ELEMENT_NODE) return node.getBoundingClientRect();
-  const range = node.ownerDocument.createRange();
   range.selectNodeContents(node);
   return range.getBoundingClientRect();
 }
@@ -149,7 +151,8 @@ class Sight {
 
   #layersAt(element, box) {
     const centre = centreOf(box);
-    return this.#layersOf(element.ownerDocument).all.filter((layer) => holds(layer.box, centre) && !layer.element.contains(element));
+    const { all } = this.#layersOf(element.ownerDocument);
+    return all.filter((layer) => holds(layer.box, centre) && !layer.element.contains(element));
   }
 
   // Everything painted. `colour` is null for a picture or a gradient.

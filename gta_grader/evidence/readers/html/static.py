@@ -12,8 +12,9 @@ from gta_grader.evidence.styles import declarations, is_concealed, is_white, par
 
 _CODE = frozenset({"script", "style", "link", "meta", "title", "metadata", "desc", "datalist"})
 _NOT_DRAWN = frozenset({"template", "noscript", "defs", "symbol", "clipPath", "mask", "pattern", "marker"})
-_INLINE = frozenset(
-    ["a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins", "kbd", "label", "mark", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tspan", "tt", "u", "var", "wbr", "img"]
+_INLINE = re.compile(
+    "a|abbr|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|img|input|ins|kbd|label|mark|q|s|samp|small|span|strike"
+    "|strong|sub|sup|time|tspan|tt|u|var|wbr"
 )
 _ROLES = {"table": "table", "tr": "row", **{f"h{level}": f"h{level}" for level in range(1, 7)}}
 _SVG_STYLES = ("display", "visibility", "opacity", "font-size")
@@ -69,7 +70,7 @@ def _role(node: LexborNode, context: _Context) -> str | None:
         return ":".join(("cell", *(span[:4] if span.isdecimal() else "1" for span in spans)))
     if node.tag == "tspan" and not {"x", "dy"}.isdisjoint(node.attributes):
         return "block"
-    return None if node.tag in _INLINE or node.tag == "input" else _ROLES.get(node.tag or "", "block")
+    return None if _INLINE.fullmatch(node.tag or "") else _ROLES.get(node.tag or "", "block")
 
 
 def _enter(node: LexborNode, from_rules: dict[str, str], context: _Context) -> _Context:
@@ -77,7 +78,9 @@ def _enter(node: LexborNode, from_rules: dict[str, str], context: _Context) -> _
     style = {name: attributes[name] or "" for name in _SVG_STYLES if name in attributes}
     style |= from_rules | declarations(attributes)
     fills = (value for name, value in style.items() if name.startswith("background"))
-    filled = context.filled or not all(map(is_white, fills)) or style.get("position") in ("absolute", "fixed")
+    filled = (
+        context.filled or not all(map(is_white, fills)) or style.get("position") in ("absolute", "fixed", "relative")
+    )
     canvas = None if "transform" in attributes else context.canvas
     if node.tag == "svg":
         canvas = _canvas(attributes)

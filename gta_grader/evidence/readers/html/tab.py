@@ -5,14 +5,14 @@ import json
 import mimetypes
 import posixpath
 import re
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
-from playwright.async_api import Browser, Error, Page, Route, async_playwright
+from playwright.async_api import Browser, Error, Page, Route
 from playwright.async_api import TimeoutError as StepTimeout
 
 from gta_grader.evidence import limits
@@ -21,7 +21,7 @@ from gta_grader.evidence.document import Picture, Source, spread
 from gta_grader.evidence.imaging import LONGEST_SIDE, to_picture
 from gta_grader.evidence.steps import Step
 from gta_grader.model import BrokenDeliverable, CannotGrade
-from gta_grader.runtime.browser import launch
+from gta_grader.runtime.browser import launch, start_playwright
 
 Result = TypeVar("Result")
 
@@ -29,8 +29,8 @@ Result = TypeVar("Result")
 _HOST = "deliverable.invalid"
 _WIDTH, _HEIGHT = 1280, 800
 _LOAD_PATIENCE_MS, _STEP_PATIENCE_MS = 3_000, 1_000
-# A page smaller than this that is still busy at the limit is stuck in its own script.
 _ORDINARY_BYTES = 2 * limits.MEGABYTE
+_HAS_SCRIPT = re.compile(rb"<script|\son\w+=", re.IGNORECASE)
 _DECLARES_ENCODING = re.compile(rb"<meta[^>]+charset=[\"']?(?!utf)\w", re.IGNORECASE)
 
 _runner = asyncio.Runner()
@@ -45,7 +45,7 @@ def visit(source: Source, media_type: str, action: Callable[["Tab"], Awaitable[R
 async def _visit(source: Source, media_type: str, action: Callable[["Tab"], Awaitable[Result]]) -> Result:
     global _browser
     if _browser is None or not _browser.is_connected():
-        _browser = await launch(await async_playwright().start(), "Drawing a web page", offline=True)
+        _browser = await launch(await start_playwright(), "Drawing a web page", offline=True)
     context = await _browser.new_context(
         viewport={"width": _WIDTH, "height": _HEIGHT},
         service_workers="block",
@@ -59,10 +59,7 @@ async def _visit(source: Source, media_type: str, action: Callable[["Tab"], Awai
         await tab.load()
         return await action(tab)
     except TimeoutError:
-        stuck = f"the page was still busy at the limit of {limits.PAGE_LOAD_SECONDS} s"
-        if source.path.stat().st_size < _ORDINARY_BYTES:
-            raise BrokenDeliverable(f"{stuck}: its script does not end") from None
-        raise CannotGrade(stuck) from None
+        raise CannotGrade(f"drawing the page passed the limit of {limits.PAGE_LOAD_SECONDS} s") from None
     except Error as error:
         raise CannotGrade(f"Chromium: {_first_line(error)}") from None
     finally:
@@ -80,6 +77,7 @@ class Tab:
         self.errors: list[str] = []
         self.dialogs: list[str] = []
         self._unstyled = False
+        self._served_bytes = 0
 
     async def load(self) -> None:
         page = self._page
@@ -87,7 +85,7 @@ class Tab:
         page.on("pageerror", lambda error: self.errors.append(_first_line(error)))
         page.context.on("dialog", self._answer)
         await page.context.route("**/*", self._serve)
-        async with asyncio.timeout(limits.PAGE_LOAD_SECONDS):
+        async with self._scripts_running():
             await page.goto(f"https://{_HOST}/{quote(self._source.name)}", wait_until="commit")
             await self._rest(_LOAD_PATIENCE_MS, scroll=True)
 
@@ -95,7 +93,7 @@ class Tab:
         page, seconds = self._page, limits.STEP_SECONDS
         selector = step.click or step.fill or step.select
         target = page.locator(f"css={selector}").filter(visible=True).first
-        async with asyncio.timeout(limits.PAGE_LOAD_SECONDS):
+        async with self._scripts_running():
             try:
                 if step.click:
                     await target.click(timeout=seconds * 1000)
@@ -161,6 +159,18 @@ class Tab:
         await self._page.set_viewport_size({"width": width, "height": height})
         return to_picture(await self._page.screenshot(), "drawing")
 
+    @asynccontextmanager
+    async def _scripts_running(self) -> AsyncIterator[None]:
+        """Running out of time here is the page's fault, unless it is very large or has no script."""
+        try:
+            async with asyncio.timeout(limits.PAGE_LOAD_SECONDS):
+                yield
+        except TimeoutError:
+            markup = self._source.path.read_bytes()
+            if self._served_bytes > _ORDINARY_BYTES or not _HAS_SCRIPT.search(markup):
+                raise
+            raise BrokenDeliverable(f"the page's script does not end within {limits.PAGE_LOAD_SECONDS} s") from None
+
     async def _rest(self, patience: int, *, scroll: bool = False) -> None:
         code = f"__grader.rest({patience})"
         if scroll:
@@ -209,6 +219,7 @@ class Tab:
             body = path.read_bytes()
         except OSError:
             return {"status": 404}
+        self._served_bytes += len(body)
         if media_type.startswith("text/") and not _DECLARES_ENCODING.search(body[:2_048]):
             return {"body": decode(body), "content_type": f"{media_type}; charset=utf-8"}
         return {"body": body, "content_type": media_type}

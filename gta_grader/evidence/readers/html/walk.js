@@ -3,6 +3,7 @@
 const CODE = new Set(["script", "style", "head", "title", "desc", "metadata", "noscript", "datalist"]);
 const WORDLESS_INPUTS = new Set(["checkbox", "radio", "password", "file", "color", "range", "image"]);
 const CONTROLS = "button, summary, label, a[href^='#'], [onclick], [role=tab], [aria-controls], input[type=button]";
+const INLINE = "a, b, em, font, i, img, input, link, meta, small, span, strong, sub, sup";
 const MOST_CLICKS = 200;
 const EXPLORING_MS = 5000;
 
@@ -12,6 +13,7 @@ function roleOf(element, style) {
   if (name === "table") return "table";
   if (name === "tr") return "row";
   if (element.matches("td, th") && style.display !== "none") return `cell:${element.colSpan}:${element.rowSpan}`;
+  if (style.display === "none" && element.matches(INLINE)) return null;
   if (name === "tspan") return element.matches("[x], [dy]") ? "block" : null;
   return name === "br" || name === "text" || !/^(inline|contents|ruby|math)/.test(style.display) ? "block" : null;
 }

@@ -1,5 +1,7 @@
 """Tells which text a reader sees, by drawing the page with its text and without."""
 
+# mypy: allow-untyped-calls
+
 import ctypes
 import math
 from collections.abc import Iterator, Sequence

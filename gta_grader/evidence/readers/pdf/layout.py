@@ -9,7 +9,7 @@ from gta_grader.evidence.readers.pdf.runs import Run
 
 # Distances are in ems. A wider gap than this parts two cells; justified text stays below it.
 _CELL_GAP = 1.0
-_TIGHT_LEADING = 1.5
+_TIGHT_LEADING = 1.52
 _MOST_CELL_LINES = 8
 
 
@@ -78,8 +78,9 @@ def _cells(runs: Iterable[Run]) -> Iterator[Cell]:
             em = max(cell.size, piece.size)
             gap = max(piece.start - cell.end, cell.start - piece.end) / em
             is_marker = len(cell.text) <= 3 and not cell.text[-1].isalnum() and cell.text[-1] != "%" and gap < 3
-            if abs(cell.top_line - piece.top_line) <= 0.6 * em and (gap < _CELL_GAP or is_marker):
-                cell.absorb(piece, " " if run.after_space or gap > 0.5 else "")
+            if abs(cell.top_line - piece.top_line) <= 0.6 * em and (abs(gap) < _CELL_GAP or is_marker):
+                overflows = gap < -0.25 and len(piece.text) > 3
+                cell.absorb(piece, " " if run.after_space or gap > 0.5 or overflows else "")
                 continue
             yield cell
         cell = piece
@@ -113,7 +114,9 @@ def _stands_beside(stack: Sequence[Cell], following: Sequence[Cell]) -> bool:
         return False
     slack = 0.6 * stack[-1].size
     level = following[0].top_line >= stack[-1].top_line - slack and following[-1].top_line <= stack[0].top_line + slack
-    return level and following[0].start >= max(line.end for line in stack) - slack
+    # A single line may overflow into the next cell.
+    edge = stack[0].start + 2 * slack if len(stack) == 1 else max(line.end for line in stack) - slack
+    return level and following[0].start >= edge
 
 
 def _merged(stack: Sequence[Cell]) -> Cell:
@@ -134,7 +137,7 @@ def _read_columns_down(rows: Sequence[Row]) -> Iterator[Row]:
 
 def _is_prose(block: Sequence[Row]) -> bool:
     """Unlike a table's, its columns are equally wide, and their single lines are long, full and close together."""
-    widths = []
+    widths: list[float] = []
     for column in zip(*block, strict=True):
         lengths = [cell.end - cell.start for cell in column]
         widths.append(max(lengths))

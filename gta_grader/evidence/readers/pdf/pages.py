@@ -1,5 +1,7 @@
 """Opens a PDF and draws its pages."""
 
+# mypy: allow-untyped-calls
+
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path

@@ -1,10 +1,13 @@
 """A PDF's text, headings and tables."""
 
+# mypy: allow-untyped-calls
+
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -125,5 +128,14 @@ def _headings(titles: Sequence[tuple[Cell, str]], body_size: int) -> tuple[Headi
         if (cell.size >= 1.15 * body_size or (cell.bold and round(cell.size) >= body_size))
         and any(map(str.isalpha, cell.text))
     ]
+    chosen = list(_unwrapped(chosen))
     sizes = sorted({round(cell.size) for cell, _ in chosen}, reverse=True)
     return tuple(Heading(_mend_words(cell.text), sizes.index(round(cell.size)) + 1, place) for cell, place in chosen)
+
+
+def _unwrapped(lines: Sequence[tuple[Cell, str]]) -> Iterator[tuple[Cell, str]]:
+    for (line, place), following in zip_longest(lines, lines[1:]):
+        if following and following[1] == place and following[0].size == line.size and line.wraps_into(following[0]):
+            following[0].text = f"{line.text} {following[0].text}"
+        else:
+            yield line, place

@@ -1,5 +1,7 @@
 """A page's text as runs: stretches of one line that were drawn by one text object."""
 
+# mypy: allow-untyped-calls
+
 import ctypes
 import math
 import re
