@@ -42,6 +42,11 @@ def test_rows_and_their_header(text, rows, header):
     assert header_index(rows) == header
 
 
+def test_stray_separators_and_spaces_make_no_difference(exhibit_of):
+    table = exhibit_of("a.csv", 'Name, City,\nAnn\u00a0Lee,"New\nYork" ,\n').tables()[0]
+    assert table.rows == [["Name", "City"], ["Ann Lee", "New York"]]
+
+
 def test_the_last_line_of_a_long_report_is_kept_with_its_number(exhibit_of):
     last = exhibit_of("report.md", "A line of the report.\n" * 100_000 + "Final total: 7731").document.passages[-1]
     assert last.locate(last.text.index("Final total: 7731")) == "line 100001"

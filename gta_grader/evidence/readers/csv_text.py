@@ -20,11 +20,14 @@ def read(source: Source) -> Document:
 
 
 def tables(source: Source) -> list[Table]:
-    return [Table("", list(_rows(source)))]
+    rows = list(_rows(source))
+    # A separator at the end of each line makes no column.
+    width = max((index + 1 for row in rows for index, cell in enumerate(row) if cell), default=0)
+    return [Table("", [row[:width] for row in rows])]
 
 
 def _rows(source: Source) -> Iterator[list[str]]:
     cells = 0
-    for row in iterate_rows(text_of(source)):
+    for row in iterate_rows(text_of(source).replace("\0", "")):
         limits.check(cells := cells + len(row), limits.CELLS, "cells")
-        yield [cell.strip().replace("\n", " ").replace("\t", " ") for cell in row]
+        yield [" ".join(cell.split()) for cell in row]

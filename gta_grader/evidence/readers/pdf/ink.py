@@ -32,11 +32,10 @@ class Ink:
         self._scale = min(1.0, _LONGEST_SIDE / max(page.get_size()))
         self.scans: list[Box] = []
         self.has_drawing = self.has_text_layer = False
-        whole = self._draw(page)
+        self._whole = self._draw(page)
         for index in range(raw.FPDFPage_CountObjects(page)):
             self._survey(raw.FPDFPage_GetObject(page.raw, index))
         self._ground = self._draw(page)
-        self._letters = ImageChops.difference(whole, self._ground)
 
     def split(self, runs: Sequence[Run]) -> tuple[list[Run], list[Run]]:
         """The visible runs and the hidden ones."""
@@ -63,26 +62,29 @@ class Ink:
 
     def _draw(self, page: pdfium.PdfPage) -> Image:
         upright = (360 - page.get_rotation()) % 360
-        image: Image = page.render(self._scale, upright, rev_byteorder=True, may_draw_forms=False).to_pil()
+        # Pillow shares four bytes a pixel with PDFium, but would have to copy three.
+        bitmap = page.render(self._scale, upright, rev_byteorder=True, prefer_bgrx=True, may_draw_forms=False)
+        image: Image = bitmap.to_pil()
         return image
 
     def _is_seen(self, run: Run) -> bool:
         if not self._box.holds_centre_of(run.box):
             return False
         area = self._pixels(run.box)
+        ground = self._ground.crop(area)
         mode = raw.FPDFTextObj_GetTextRenderMode(run.drawn_by)
         *colour, alpha = _fill_colour(run.drawn_by)
         filled = mode == raw.FPDF_TEXTRENDERMODE_FILL
         if mode in _UNPAINTED or (filled and alpha == 0):
             shows_through = mode == raw.FPDF_TEXTRENDERMODE_CLIP or any(s.holds_centre_of(run.box) for s in self.scans)
-            seen = shows_through and any(high - low > 2 * _FAINT for low, high in _levels(self._ground, area))
+            seen = shows_through and any(high - low > 2 * _FAINT for low, high in _levels(ground))
             self.has_text_layer |= seen
             return seen
         if run.size < _TINY_POINTS:
             return False
-        if any(high > _FAINT for _, high in _levels(self._letters, area)):
+        if any(high > _FAINT for _, high in _levels(ImageChops.difference(self._whole.crop(area), ground))):
             # White text laid over black text has ink in its box, but not its own.
-            return not (filled and min(colour) > 240 and all(low > 240 for low, _ in _levels(self._ground, area)))
+            return not (filled and min(colour) > 240 and all(low > 240 for low, _ in _levels(ground)))
         # This machine may have no font for a script that the file does not embed.
         embedded = raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(run.drawn_by))
         return not embedded and min(colour) < 200 and any(letter > "\u024f" and letter.isalpha() for letter in run.text)
@@ -109,6 +111,6 @@ def _fill_colour(drawn: Any) -> list[int]:
     return [channel.value for channel in channels]
 
 
-def _levels(image: Image, area: tuple[int, int, int, int]) -> Any:
+def _levels(image: Image) -> Any:
     """The lowest and highest level of each channel."""
-    return image.crop(area).getextrema()
+    return image.getextrema()[:3]
