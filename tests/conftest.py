@@ -1,12 +1,16 @@
+import json
 import os
+import shutil
 from itertools import count
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+import gta_grader
 from gta_grader.evidence import Evidence, Library
 from gta_grader.model import Checkpoint, Submission, Task
+from tests.support.chat_server import ChatServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -60,3 +64,32 @@ def evidence_of(tmp_path, library):
         return Evidence(task, Submission(final_message=final, files=write_files(folder / "files", files)), library)
 
     return build
+
+
+@pytest.fixture
+def chat_server(monkeypatch):
+    monkeypatch.setattr("gta_grader.runtime.chat._FIRST_WAIT", 0.001)
+    monkeypatch.setattr("gta_grader.runtime.chat._FIRST_WAIT_IF_LIMITED", 0.001)
+    with ChatServer() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def grade_task(tmp_path):
+    """Grades {name: content} against some checkpoints and returns the task's result. Calls share one OUT."""
+
+    def grade(checkpoints, files, *, final=None, task=(), judge="none", **options):
+        rubric = {"id": "t", "goal": "Write the report.", "checkpoints": checkpoints, **dict(task)}
+        (tmp_path / "rubric.json").write_text(json.dumps(rubric))
+        shutil.rmtree(tmp_path / "run", ignore_errors=True)
+        write_files(tmp_path / "run/t/files", files)
+        write_files(tmp_path / "run/t", {"final.txt": final} if final else {})
+        if isinstance(judge, ChatServer):
+            judge, options = "scripted", {"base_url": judge.url, **options}
+        (result,) = gta_grader.grade(
+            tmp_path / "rubric.json", tmp_path / "run", out=tmp_path / "out", judge=judge, **options
+        )
+        return result
+
+    return grade
