@@ -21,6 +21,8 @@ class Checkpoint:
 
     id: Text
     requirement: StrictStr = ""
+    # The words of the goal that demand it. For people; no judge sees it.
+    basis: Text | None = None
     weight: Weight = 1.0
     critical: StrictBool = False
     holdout: StrictBool = False
@@ -32,6 +34,8 @@ class Checkpoint:
     path: Text | None = None
     scale: Literal["binary", "graded"] | None = None
     visual: StrictBool = False
+    # Whether the judge is also shown the agent's tool calls.
+    trace: StrictBool = False
     # What to do on a web page before the judge sees it: `evidence.steps.Step`, as data.
     steps: tuple[dict[str, Any], ...] = ()
     combine: Literal["mean", "any", "all"] = "mean"

@@ -20,7 +20,7 @@ from gta_grader.suites.validation import Fault, Invalid, unknown_key, validated
 Valid = TypeVar("Valid")
 CHECKPOINT_KEYS = tuple(field.name for field in fields(Checkpoint))
 TASK_KEYS = tuple(field.name for field in fields(Task) if field.name != "folder")
-_JUDGED_KEYS = ("fact", "reference", "scale", "visual", "steps")
+_JUDGED_KEYS = ("fact", "reference", "scale", "visual", "trace", "steps")
 _CHECKPOINT = TypeAdapter(Checkpoint)
 _TASK = TypeAdapter(Task)
 
