@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gta_grader.model import InputError
-from gta_grader.suites import gta_workflow, native
+from gta_grader.suites import gta_atomic, gta_workflow, native
 from gta_grader.suites.data_file import DataFile
 from gta_grader.suites.suite import Suite
 
@@ -20,14 +20,15 @@ class Format(NamedTuple):
 _FORMATS = (
     Format(native.recognises, native.read),
     Format(gta_workflow.recognises, gta_workflow.read),
+    Format(gta_atomic.recognises, gta_atomic.read),
     Format(gta_workflow.is_pack, gta_workflow.read_pack, is_sought_in_folders=False),
 )
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
-def load_rubrics(paths: Sequence[Path]) -> Suite:
-    """Raises InputError with every problem in every file."""
-    suite = Suite()
+def load_rubrics(paths: Sequence[Path], *, keep_places: bool = False) -> Suite:
+    """Raises InputError with every problem in every file. `keep_places` is for `Suite.where`."""
+    suite = Suite(keep_places=keep_places)
     for path in paths:
         found_before = len(suite.tasks) + len(suite.problems)
         if path.is_dir():

@@ -1,13 +1,15 @@
 """What loading rubrics yields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gta_grader.model import Task
+from gta_grader.model import Checkpoint, Task
 from gta_grader.suites.builder import build_task
 from gta_grader.suites.data_file import Route
 from gta_grader.suites.validation import Invalid
+
+Locator = Callable[[Route], str]
 
 
 @dataclass(slots=True)
@@ -17,12 +19,15 @@ class Suite:
     tasks: dict[str, Task] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Places hold on to the parsed files, which grading has no use for.
+    keep_places: bool = False
+    _places: dict[str, tuple[Locator, dict[str, Route]]] = field(default_factory=dict)
 
     def add(
         self,
         data: object,
         folder: Path,
-        where: Callable[[Route], str],
+        where: Locator,
         spelling: Callable[[Route], str | None] = lambda _: None,
     ) -> None:
         """`data` is a task in the native shape, and `where` gives `file:line` for a route into it."""
@@ -33,6 +38,21 @@ class Suite:
             return
         if self.tasks.setdefault(task.id, task) is not task:
             self.problems.append(f"{where(('id',))}: the task id {task.id!r} is used twice")
+        elif self.keep_places:
+            self._places[task.id] = (where, dict(_routes(task, ())))
         for index, name in enumerate(task.inputs):
             if not (folder / name).exists():
                 self.warnings.append(f"{where(('inputs', index))}: the input {name} is absent; the judge is told so")
+
+    def where(self, task_id: str, checkpoint_id: str | None = None) -> str:
+        """`file:line` of a task or a checkpoint. Needs `load_rubrics(paths, keep_places=True)`."""
+        if not self.keep_places:
+            raise ValueError("places were not kept; load the rubrics with keep_places=True")
+        locate, routes = self._places[task_id]
+        return locate(() if checkpoint_id is None else routes[checkpoint_id])
+
+
+def _routes(group: Task | Checkpoint, route: Route) -> Iterator[tuple[str, Route]]:
+    for index, child in enumerate(group.checkpoints):
+        yield child.id, (*route, "checkpoints", index)
+        yield from _routes(child, (*route, "checkpoints", index))
