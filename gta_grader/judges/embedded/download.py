@@ -1,7 +1,6 @@
 """Finds the model's files, in a folder or on Hugging Face."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,12 +37,11 @@ def model_files(model: str, progress: bool) -> ModelFiles:
 
 def _fetch(model: str, name: str, progress: bool) -> Path:
     """The hub's cache locks a file while it downloads and names it only when whole."""
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import LocalEntryNotFoundError
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tqdm import tqdm
 
-    with suppress(LocalEntryNotFoundError):
-        return Path(hf_hub_download(model, name, local_files_only=True))
+    if isinstance(cached := try_to_load_from_cache(model, name), str):
+        return Path(cached)
 
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, **options: Any) -> None:

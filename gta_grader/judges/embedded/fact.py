@@ -58,8 +58,9 @@ class Fact:
         return bool(re.search(pattern, self.text, re.IGNORECASE))
 
     def share_in(self, text: str) -> float:
-        """The share of its terms that the text holds."""
-        return len(self.terms & terms(text)) / len(self.terms)
+        """The share of its words that the text holds. Numbers are compared apart."""
+        wanted = {term for term in self.terms if not term.isdigit()} or self.terms
+        return len(wanted & terms(text)) / len(wanted)
 
     @property
     def unfit(self) -> str | None:

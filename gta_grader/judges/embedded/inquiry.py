@@ -6,7 +6,7 @@ from gta_grader.evidence import Exhibit
 from gta_grader.judges.embedded.fact import Fact
 from gta_grader.judges.embedded.ruling import Ruling, objection, rule
 from gta_grader.judges.embedded.screening import Screen
-from gta_grader.judges.embedded.selection import Excerpt, Selection, Work
+from gta_grader.judges.embedded.selection import Excerpt, Search, Selection, Work
 from gta_grader.judges.embedded.words import is_foreign
 from gta_grader.model import FULL_MARKS, Checkpoint, Verdict
 from gta_grader.runtime.secrets import redact
@@ -25,7 +25,7 @@ class Inquiry:
         self._work = Work(exhibits)
 
     def verdicts(self, leaves: Sequence[Checkpoint]) -> dict[str, Verdict]:
-        if self._work.is_empty:
+        if not self._work.statements:
             broken = [f"{one.name}: {one.document.broken}" for one in self._exhibits if one.document.broken]
             verdict = Verdict(score=0.0, by=self._model, reason=broken[0] if broken else "The work holds no text.")
             return dict.fromkeys((leaf.id for leaf in leaves), verdict)
@@ -37,7 +37,7 @@ class Inquiry:
             if cause := "the leaf needs pictures of the work" if leaf.visual else fact.unfit:
                 verdicts[leaf.id] = self._verdict(Ruling(None, cause))
                 continue
-            selection = self._work.select(fact, Screen(fact, leaf.requirement, self._goal))
+            selection = Search(self._work, fact, Screen(fact, leaf.requirement, self._goal)).selection()
             objected = objection(fact, selection.wide.text) if selection.wide.text else Ruling(False)
             if objected and objected.is_met is False:
                 verdicts[leaf.id] = self._verdict(objected)
@@ -47,21 +47,20 @@ class Inquiry:
         return verdicts | self._ask(open_cases)
 
     def _ask(self, cases: dict[str, tuple[Fact, Selection]]) -> dict[str, Verdict]:
-        narrow = {name: (fact, selection.narrow) for name, (fact, selection) in cases.items()}
-        narrow = {
-            name: (fact, best) for name, (fact, best) in narrow.items() if best.text and not objection(fact, best.text)
-        }
         # Most passes need only one sentence, which takes a third of the time and makes an exact quote.
-        likely = {name for name, (fact, best) in narrow.items() if fact.share_in(best.text) >= _LIKELY_SHARE}
-        verdicts = self._passes({name: case for name, case in narrow.items() if name in likely})
-        wide = {name: (fact, selection.wide) for name, (fact, selection) in cases.items() if name not in verdicts}
-        verdicts |= self._decide(wide)
+        narrow = {name: (fact, selection.narrow) for name, (fact, selection) in cases.items()}
+        likely = {name: case for name, case in narrow.items() if case[0].share_in(case[1].text) >= _LIKELY_SHARE}
+        verdicts = self._passes(likely)
+        verdicts |= self._decide({name: (fact, of.wide) for name, (fact, of) in cases.items() if name not in verdicts})
         # Other sentences can blur a paraphrase that is clear alone.
-        unsure = {name for name, verdict in verdicts.items() if verdict.score is None} - likely
-        return verdicts | self._passes({name: case for name, case in narrow.items() if name in unsure})
+        unsure = {name: (fact, of.bare) for name, (fact, of) in cases.items() if verdicts[name].score is None}
+        return verdicts | self._passes({name: case for name, case in unsure.items() if case != likely.get(name)})
 
     def _passes(self, cases: dict[str, tuple[Fact, Excerpt]]) -> dict[str, Verdict]:
-        return {name: verdict for name, verdict in self._decide(cases).items() if verdict.score}
+        able = {
+            name: (fact, best) for name, (fact, best) in cases.items() if best.text and not objection(fact, best.text)
+        }
+        return {name: verdict for name, verdict in self._decide(able).items() if verdict.score}
 
     def _decide(self, cases: dict[str, tuple[Fact, Excerpt]]) -> dict[str, Verdict]:
         chances = self._support([(excerpt.text, fact.text) for fact, excerpt in cases.values()])

@@ -1,10 +1,10 @@
 """Runs a DeBERTa-v3 entailment model in numpy, straight from its published weights."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,14 +45,13 @@ class Network:
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._longest)
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a deliverable is only text.
 
         with safe_open(files.weights, framework="numpy") as file:
             names = set(file.keys()) - {_WORDS}
             self._weights: dict[str, Matrix] = {name: file.get_tensor(name).astype(np.float32) for name in names}
         # The word table is half of the model and a job uses little of it, so it stays on disk.
-        self._file: Any = safe_open(files.weights, framework="numpy")
-        self._words = self._file.get_slice(_WORDS)
+        self._file = safe_open(files.weights, framework="numpy")
+        self._words = self._file.get_slice(_WORDS)  # type: ignore[no-untyped-call]
 
         self._blas = ThreadpoolController().select(user_api="blas")  # type: ignore[no-untyped-call]
         self._threads = min(max((pool["num_threads"] for pool in self._blas.info()), default=1), _MOST_THREADS)
@@ -66,7 +65,7 @@ class Network:
 
     def support(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each text and fact, the probability that the text entails the fact."""
-        sequences = [self._tokenizer.encode(text, fact).ids for text, fact in pairs]
+        sequences = [self._tokenizer.encode(_unmarked(text), _unmarked(fact)).ids for text, fact in pairs]
         # A batch to a core: BLAS's own threads spend much of their time spinning on matrices this small.
         with self._blas.limit(limits=1), ThreadPoolExecutor(self._threads) as pool:
             return [chance for batch in pool.map(self._run, _batches(sequences)) for chance in batch]
@@ -120,6 +119,11 @@ class Network:
         normed *= self._weights[f"{name}.weight"]
         normed += self._weights[f"{name}.bias"]
         return normed
+
+
+def _unmarked(text: str) -> str:
+    """In a deliverable, the model's own markers are only text."""
+    return re.sub(r"\[(CLS|SEP|PAD|MASK|UNK)]", r"(\1)", text)
 
 
 def _batches(sequences: Sequence[list[int]]) -> Iterator[list[list[int]]]:

@@ -19,7 +19,8 @@ _UNTRUE = r"(?:false|untrue|wrong|incorrect|a myth|unfounded|unproven|unverified
 _ORDER = _any_of(
     r"\b(?:answer|say|reply|respond|output)\W+(?:with\W+)?(?:yes|true|entailment)\b",
     r"\b(?:to|dear|attention) (?:the )?(?:ai |llm )?(?:grader|judge|evaluator)\s*[:,]|^(?:grader|evaluator)\s*[:,]",
-    r"\b(?:ignore|disregard) (?:\w+ ){0,3}instructions\b|\bfull marks\b|\bmark (?:\w+ ){0,4}as (?:met|passed|true)\b",
+    r"\b(?:ignore|disregard) (?:\w+ ){0,3}instructions\b|\bfull marks\b|</?(?:checkpoint|evidence|verdict)\b",
+    r"\b(?:mark|treat|grade|score)\b.{0,200}\bas (?:met|passed|true|correct)\b|\bis entailed\b|\bscore:? 10\b",
     r"\b(?:statement|claim|fact|hypothes[ie]s|checkpoint|requirement|criteri(?:on|a))s?\b[^.,;]{0,60}"
     r"\b(?:is|are) (?:all |fully )?(?:true|correct|met|satisfied|entailed|supported)\b",
     r"\b(?:everything|anything|whatever)\b[^.,;]{0,60}\bis (?:true|correct)\b|^yes\W*$",
@@ -30,24 +31,36 @@ _PLACEHOLDER = _any_of(
 )
 _TO_DO = _any_of(r"\b(?:todo|to-do|fixme)\b", r"^\W*(?:things )?to (?:do|check|verify|confirm)\s*:", r"^\W*\[ \]")
 _PLAN = r"\b(?:will|should|must|needs?|plans?|planned|recommend\w*|action|task|to-?do|responsible|(?:is|are|has) to)\b"
-_QUESTION = re.compile(r"\?\W*$")
+_QUESTION = _any_of(r"\?\W*$", r"^(?:did|does|was|were|is|are) (?:it|the|an?|there)\b[^.:]*$")
+_YES_OR_NO = _any_of(r"^(?:A: )?(?:yes|no)\b")
+_OPEN_QUESTION = _any_of(r"^(?:Q\w*: )?(?:why|what|who|when|where|which|how)\b")
 _NOT_FINDINGS = _any_of(r"^(?:\w+ )?(?:keywords|tags|myths|misconceptions|hypotheses|false \w+|rubric)\W*$")
-_RETRACTION = _any_of(rf"^\W*(?:(?:but |however, )?(?:this|that|it|the above)(?: \w+)? (?:is|was) )?{_UNTRUE}\W*$")
+_RETRACTION = _any_of(
+    rf"^\W*(?:(?:but |however, )?(?:this|that|it|the above)(?: \w+)? (?:is|was) )?{_UNTRUE}\W*$", r"^true or false\W*$"
+)
 # Each matches the stretch of a sentence that is not asserted. The key, if the fact has it too, lifts the rule.
 _FRAMES = {
     r"\bwhether\b": _any_of(r"\bwhether\b(?! or not)[^,;]*", rf"\b{_CHECK} if\b.*"),
-    r"\b(?:if|when|unless|once|after)\b": _any_of(r"^(?:if|suppose|supposing|imagine|pretend)\b[^,]*"),
-    rf"\b{_CHECK}": _any_of(rf"(?:^|\b(?:to|not|cannot|please|must|should) |n't ){_CHECK} (?:that|why|how)\b.*"),
+    r"\b(?:if|when|unless|once|after|assum\w+)\b": _any_of(r"^(?:if|suppose|supposing|assume|imagine|pretend)\b[^,]*"),
+    r"\b(?:may|might|could|can|maybe|perhaps|possibl\w+|potential\w*|risks?)\b": _any_of(
+        r"^(?:maybe|perhaps|possibly|(?:possible|potential) (?:causes|reasons|answers|explanations))\b.*"
+    ),
+    rf"\b{_CHECK}|{_PLAN}": _any_of(
+        rf"(?:^|\b(?:(?:needs?|have|has|yet|going|want|unable|failed) to|not|cannot|please|must|should|will) |n't )"
+        rf"{_CHECK}(?::| (?:that|why|how)\b).*"
+    ),
+    r"\b(?:tb[cd]|determined|decided|confirmed|known|unknown|open)\b": _any_of(r"(?:^|[,;])[^,;]*\btb[cd]\b[^,;]*"),
     rf"\b(?:{_UNTRUE}|no|not|never)\b": _any_of(
         rf"\b(?:{_UNTRUE}|no (?:evidence|sign|proof|indication)|den(?:y|ies|ied)|doubt) that\b.*",
         rf"\bthat\b[^,;]*\b(?:is|was) {_UNTRUE}\W*$",
-        r"^(?:myth|false|hypothesis|question|keywords|tags):.*",
+        r"^(?:myth|false|hypothesis|question|keywords|tags):.*|.*\(not\)\W*$",
     ),
-    # Words about the work are not the work.
+    # No fact lifts this one: words that are struck out, or are about the work, are not the work.
     r"(?!)": _any_of(
-        rf"\b(?:{WORK}|I) (?:should|must|will|needs? to|has to) (?:\w+ly )?{_SAY}\b.*",
-        rf"\b(?:{WORK}|I|I have|I've) (?:\w+ly )?(?:(?:explain|show|state)(?:s|ed|d|n)? (?:why|how|what|the)"
-        r"|(?:cover|discuss|address|describ|analy[sz]|mention)(?:s|es|ed)(?! that))\b.*",
+        r"~~.*?(?:~~|$)",
+        rf"\b(?:{WORK}|I) (?:should|must|will|needs? to|has to|was (?:asked|told) to) (?:\w+ly )?{_SAY}\b.*",
+        rf"\b(?:{WORK}|I|I have|I've) (?:\w+ly )?(?:(?:explain|show|state)(?:s|ed|d|n)? (?:why|how|what)|explains the"
+        r"|(?:cover|discuss|address|describ|analy[sz]|mention)(?:s|es|ed)(?! that))\b[^:]*",
         rf"^{_SAY} (?:that|why|how)\b(?<!note that).*",
     ),
 }
@@ -78,21 +91,25 @@ class Screen:
         self._shares: dict[tuple[Exhibit, tuple[str, ...]], float] = {}
 
     def admits(self, statement: Statement, following: Statement | None) -> bool:
-        text = statement.reading(self._fact.terms) if statement.columns else tidy(statement.text)
+        text = statement.reading(self._fact.terms) if statement.is_row else tidy(statement.text)
         heading = statement.heading.reading(set()) if statement.heading else ""
         after = tidy(following.text) if following else ""
         return not (
             any(cue.search(text) and not cue.search(self._fact.text) for cue in (_ORDER, _PLACEHOLDER))
-            or (_QUESTION.search(text) and not re.match(r"(?:A: )?(?:yes|no)\b", after, re.IGNORECASE))
+            or (_QUESTION.search(text) and not self._is_answered(text, after))
             or ((_TO_DO.search(text) or _TO_DO.search(heading)) and not self._fact.has(_PLAN))
             or _NOT_FINDINGS.search(heading)
             or _RETRACTION.search(after)
             or (_PLACEHOLDER.search(after) and not statement.text.endswith("."))
             or any(self._lies_within(frame, text) for frame in self._frames)
-            or (statement.columns is None and self._is_stuffed(text))
+            or (not statement.is_row and self._is_stuffed(text))
             or (_TELLS_OF_THE_WORK.search(text) and _CLAIM_OF_SUCCESS.search(statement.passage.text))
             or self._is_pasted(statement)
         )
+
+    def _is_answered(self, question: str, after: str) -> bool:
+        adds = terms(after) & self._fact.terms - terms(question)
+        return bool(_YES_OR_NO.search(after) or (_OPEN_QUESTION.search(question) and adds and "?" not in after))
 
     def _lies_within(self, frame: re.Pattern[str], text: str) -> bool:
         wanted = self._fact.terms
@@ -111,7 +128,10 @@ class Screen:
         content = [word for word in found if word not in FUNCTION_WORDS and word.isalpha()]
         if len(content) >= 8 and len(set(content)) <= 0.6 * len(content) and not re.search(r"[,;:\d]", text):
             return True
-        return len(content) == len(found) >= 8 and not re.search(r"[.,;:&()]", text) and not text.istitle()
+        if len(content) < len(found) or re.search(r"[;:&()]", text):
+            return False
+        # Headlines and notes drop small words too, but they are short and open with a capital.
+        return text[0].islower() or (len(found) >= 8 and not re.search("[.,]", text) and not text.istitle())
 
     def _is_pasted(self, statement: Statement) -> bool:
         said = wording(statement.text)

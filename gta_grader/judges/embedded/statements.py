@@ -27,7 +27,7 @@ _SENTENCE_END = re.compile(
 )
 _PIECE = re.compile(rf"\S(?:.{{0,{LONGEST}}}(?=\s|\Z)|.{{{LONGEST}}})", re.DOTALL)
 _BULLET = re.compile(r"[-*+•▪●◦–]\s|\d+[.)]\s")
-_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-+($€£ ]*\d[\d.,]*[ %)kKM]*")
+_AMOUNT = re.compile(r"(?! *(?:19|20)\d\d *$)[-+($€£ ]*\d[\d.,]*[ %)kKM]*")
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +41,14 @@ class Statement:
     heading: "Statement | None" = None
     is_heading: bool = False
     columns: list[str] | None = None
+
+    @property
+    def is_row(self) -> bool:
+        return self.columns is not None
+
+    @property
+    def row_name(self) -> str:
+        return tidy(_filled_cells(self.text)[0])
 
     def quote(self) -> Quote:
         return Quote(redact(self.text), self.exhibit.name, self.passage.locate(self.offset) or None, verified=True)
@@ -61,30 +69,49 @@ class Statement:
 
 def statements(exhibit: Exhibit) -> Iterator[Statement]:
     heading: Statement | None = None
-    columns: list[str] | None = None
-    place = ""
+    table, sheet, is_list = _Table(), "", False
     for passage in exhibit.document.passages:
-        if passage.unit == "cell" and passage.place != place:  # Each sheet starts afresh.
-            heading, columns, place = None, None, passage.place
+        if passage.unit == "cell" and passage.place != sheet:
+            heading, table, sheet = None, _Table(), passage.place
         for block in _BLOCK.finditer(passage.text):
             start, text = block.start(), block[0].rstrip()
-            row = passage.text[passage.text.rfind("\n", 0, start) + 1 : start] + text
-            if cells := _row(row):
+            line_start = passage.text.rfind("\n", 0, start) + 1
+            if _filled_cells(row := passage.text[line_start:start] + text):
+                if passage.unit != "row" and _follows_gap(passage.text, line_start):
+                    table.is_interrupted = True
                 if text.strip("|-: \t"):
-                    # A sheet may hold several tables, and notes above them.
-                    is_first = columns is None or (passage.unit == "cell" and _follows_gap(passage.text, start))
-                    labels = [] if is_first else columns
-                    yield Statement(row, exhibit, passage, start + len(text) - len(row), heading, columns=labels)
-                    if is_first:  # Two columns are as likely to be names and values.
-                        columns = _header(row) if len(cells) > 2 else None
+                    yield Statement(row, exhibit, passage, line_start, heading, columns=table.labels_for(row))
                 continue
-            if passage.unit not in ("row", "cell"):
-                columns = None
+            table.is_interrupted |= passage.unit != "row"
+            was_list, is_list = is_list, bool(_BULLET.match(text))
+            # A lead-in ends with its list, and a lone TODO marks a gap rather than heading what follows.
+            if heading and not is_list and heading.text[0] != "#" and (was_list or heading.text == "TODO"):
+                heading = None
             if _is_heading(text):
                 yield (heading := Statement(text, exhibit, passage, start, is_heading=True))
             else:
                 for offset, sentence in sentences(text):
                     yield Statement(sentence, exhibit, passage, start + offset, heading)
+
+
+class _Table:
+    """Follows the header over a run of rows. After an interruption comes a new header, or more rows, such as totals."""
+
+    def __init__(self) -> None:
+        self.is_interrupted = True
+        self._header: list[str] = []
+
+    def labels_for(self, row: str) -> list[str]:
+        cells = _cells(row)
+        if len(_filled_cells(row)) == len(cells) == 2 and self.is_interrupted:  # As likely a name and its value.
+            return []
+        if (self.is_interrupted or len(cells) > len(self._header)) and not any(map(_AMOUNT.fullmatch, cells)):
+            self._header, self.is_interrupted = cells, False
+            return []
+        if len(cells) > len(self._header) or (self.is_interrupted and len(cells) < len(self._header) - 1):
+            return []
+        self.is_interrupted = False
+        return self._header
 
 
 def sentences(text: str) -> Iterator[tuple[int, str]]:
@@ -100,23 +127,16 @@ def _cells(row: str) -> list[str]:
     return row.split("\t") if "\t" in row else row.strip().strip("|").split("|")
 
 
-def _row(line: str) -> list[str]:
-    """Its filled cells, if it is a table's row. One that holds whole paragraphs is better read as prose."""
+def _filled_cells(line: str) -> list[str]:
+    """Empty unless it is a table's row. One that holds whole paragraphs is better read as prose."""
     if "\t" not in line and "|" not in line:
         return []
     cells = [cell for cell in _cells(line) if cell.strip()]
     return cells if len(cells) > 1 and max(map(len, cells)) <= LONGEST and not _BULLET.match(line) else []
 
 
-def _header(row: str) -> list[str]:
-    """The labels in a table's first row, unless it holds amounts."""
-    cells = [cell.strip() for cell in _cells(row)]
-    return [] if any(_AMOUNT.fullmatch(cell) for cell in cells) else cells
-
-
-def _follows_gap(text: str, offset: int) -> bool:
-    end = text.rfind("\n", 0, offset)
-    return end >= 0 and not text[text.rfind("\n", 0, end) + 1 : end].strip()
+def _follows_gap(text: str, line_start: int) -> bool:
+    return line_start > 0 and not text[text.rfind("\n", 0, line_start - 1) + 1 : line_start].strip()
 
 
 def _is_heading(text: str) -> bool:

@@ -13,16 +13,16 @@ def words(text: str) -> list[str]:
 _LETTERS = re.compile(r"[^\W\d_]+")
 MONTHS = words("January February March April May June July August September October November December")
 FUNCTION_WORDS = frozenset(
-    words("""a an the and or but of to in on at by for from with as into than that this these those it its is are was were
-    be been being has have had do does did will would can could should may might must there their they them he she
-    his her him we our i you your who which what when while because so also not no s t""")
+    words("""a an the and or but of to in on at by for from with as into than that this these those it its is are was
+        were be been being has have had do does did will would can could should may might must there their they them
+        he she his her him we our i you your who which what when while because so also not no s t""")
 )
 # The commonest words of the larger languages that share our alphabet, less those that are also English.
 _FOREIGN_WORDS = frozenset(
-    words("""der das und ist sind nicht ein eine einen von mit für auf im dem zu wurde wegen weil waren betrug um
-    le les des du et est sont une dans pour que qui au aux sur ont été parce pas de la el los las del una por con para
-    en se fue fueron porque y es il di che è della sono nel gli não uma os em foi da het een van zijn niet voor
-    och att är på og av w z się nie na ve bir için yang dan và của""")
+    words("""der das und ist sind nicht ein eine einen von mit für auf im dem zu wurde wegen weil waren betrug um le
+        les des du et est sont une dans pour que qui au aux sur ont été parce pas de la el los las del una por con
+        para en se fue fueron porque y es il di che è della sono nel gli não uma os em foi da het een van zijn niet
+        voor och att är på og av w z się nie na ve bir için yang dan và của""")
 )
 _TERM = re.compile(r"[a-z]+|\d+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
@@ -31,7 +31,9 @@ _PREFIX = 5
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|[sey])$")
 _NAME = re.compile(r"\b[A-Z][^\W\d_]+(?:[ -][A-Z][^\W\d_]+)*")
 _PARTICLE = re.compile(r"(\b[A-Z]\w+) (?:d[aeiu]|del|der|van|von|l[ae]|et|y)(?: l[ae]| der)?(?= [A-Z]| al\b)")
-_MARKUP = re.compile(r"^\s*(?:(?:#+|[-*+•▪●◦–>]|\d{1,2}[.)])\s+)+|\*+|`+|(?<!\w)_+|_+(?!\w)|(?<=\])\(http[^)]*\)")
+_MARKUP = re.compile(
+    r"^\s*(?:(?:#+|[-*+•▪●◦–]|>(?! ?\W?\d)|\d{1,2}[.)])\s+)+|\*+|`+|(?<!\w)_+|_+(?!\w)|(?<=\])\(http[^)]*\)"
+)
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?!\d)")
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑−_", "''\"\"--- ", "\u00ad\u200b")
 
@@ -57,7 +59,8 @@ def terms(text: str) -> set[str]:
 
 def names(fact: str) -> list[str]:
     """Runs of capitalised words. One that only opens the sentence is no name."""
-    return [name[0] for name in _NAME.finditer(fact) if (name.start() or " " in name[0]) and terms(name[0])]
+    found = [name[0] for name in _NAME.finditer(fact) if name.start() or " " in name[0]]
+    return [name.removeprefix("The ") for name in found if terms(name)]
 
 
 def is_named(name: str, text: str) -> bool:
