@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gta_grader.model.atomic.steps import Prediction
+from gta_grader.model.trace import Trace
+
 FINAL_MESSAGE = "final.txt"
 
 
@@ -12,8 +15,15 @@ class Submission:
     final_message: str = ""
     # Deliverables by their name within the submission, written with forward slashes.
     files: Mapping[str, Path] = field(default_factory=dict)
-    trace: Path | None = None
+    # Already parsed where it came as part of a predictions file.
+    trace: Path | Trace | None = None
     state: Path | None = None
+    # `run.json`: the time, cost and exit.
+    run_info: Path | None = None
+    # How long the agent ran, where an eval pack says.
+    seconds: float | None = None
+    # The steps of a GTA-Atomic record, each in its place.
+    prediction: Prediction | None = None
     # What was left out and why, such as a link that points outside.
     skipped: tuple[str, ...] = ()
 

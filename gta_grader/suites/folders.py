@@ -24,8 +24,7 @@ _OPENCLAW_FILES = frozenset(
 def read_folder(folder: Path) -> Submission:
     files, skipped = list_files(folder)
     own = {name.lower(): name for name in files if "/" not in name}
-    final, state = (files.pop(own.get(name, ""), None) for name in (FINAL_MESSAGE, "state.json"))
-    files.pop(own.get("run.json", ""), None)
+    final, state, run_info = (files.pop(own.get(name, ""), None) for name in (FINAL_MESSAGE, "state.json", "run.json"))
     logs = {
         name: files.pop(own[name]) for name in sorted(own) if _is_trace(name.removesuffix("-wal").removesuffix("-shm"))
     }
@@ -45,7 +44,9 @@ def read_folder(folder: Path) -> Submission:
         files = {name.removeprefix(f"{holder}/"): path for name, path in files.items() if name.startswith(f"{holder}/")}
     elif len(_OPENCLAW_FILES & files.keys()) > 2:
         files = {name: path for name, path in files.items() if name not in _OPENCLAW_FILES}
-    return Submission(final_message=message, files=files, trace=trace, state=state, skipped=tuple(sorted(skipped)))
+    return Submission(
+        final_message=message, files=files, trace=trace, state=state, run_info=run_info, skipped=tuple(sorted(skipped))
+    )
 
 
 def _is_trace(name: str) -> bool:

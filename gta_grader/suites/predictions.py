@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from math import inf
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gta_grader.model import InputError, Submission, Task
 from gta_grader.suites import gta_workflow
 from gta_grader.suites.data_file import DataFile
+from gta_grader.traces.gta import read_steps
+from gta_grader.traces.values import mapping
 
 Record = dict[str, Any]
 _LONGEST_PATH = 1_000
@@ -89,7 +92,24 @@ def _submission(record: Record, origin: Path, scraped_for: Task | None) -> Submi
             found.append(path)
         elif not written.endswith(inputs):
             skipped.append(f"{written}: outside the run's folder and OpenCompass's generated/")
-    return Submission(final_message=final_message(record), files=_named(found), skipped=tuple(skipped))
+    trace = read_steps(_flattened(record.get("prediction")))
+    return Submission(
+        final_message=final_message(record),
+        files=_named(found),
+        trace=trace if trace.steps or trace.failure else None,
+        seconds=_seconds(mapping(record.get("meta"))),
+        skipped=tuple(skipped),
+    )
+
+
+def _seconds(meta: Record) -> float | None:
+    """Each of the scripts that make packs has its own place for the time."""
+    places = (
+        meta.get("elapsed_sec"),
+        mapping(meta.get("timing")).get("elapsed_sec"),
+        mapping(meta.get("execution")).get("duration_seconds"),
+    )
+    return next((float(value) for value in places if isinstance(value, int | float) and 0 <= value < inf), None)
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
