@@ -1,0 +1,1 @@
+"""Splits goals into checkpoint trees, and tests rubrics."""
