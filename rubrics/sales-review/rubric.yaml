@@ -36,7 +36,7 @@ checkpoints:
       - id: best-product
         requirement: The report names the product that earned most.
         path: "*.docx"
-        fact: Kettles earned the most revenue. # One plain statement, as the report might put it.
+        fact: Kettles earned the most revenue. # One plain statement, in the words of the goal.
       - id: cause
         requirement: The report explains the August drop.
         weight: 2
