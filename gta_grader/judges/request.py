@@ -12,14 +12,12 @@ from gta_grader.judges.prompts import Shown
 from gta_grader.judges.reply import Lookup
 from gta_grader.model import Node
 from gta_grader.runtime.chat_errors import TooLong
-from gta_grader.runtime.tokens import PICTURE_TOKENS, estimate_tokens
+from gta_grader.runtime.tokens import PICTURE_TOKENS, PROMPT_SHARE, estimate_tokens
 
 if TYPE_CHECKING:
     from gta_grader.judges.excerpts import Excerpts
 
 TOKENS_A_VERDICT = 120
-# The rest is for the reply, and for text that takes more tokens than estimated.
-_USABLE_SHARE = 0.75
 _LEAST_ROOM = 600
 _TOKENS_A_LISTED_FILE = 50
 
@@ -45,7 +43,7 @@ class Request:
     @property
     def context_needed(self) -> int:
         text = estimate_tokens(prompts.instructions()) + estimate_tokens(self.evidence) + estimate_tokens(self.question)
-        return int((text + self.picture_count * PICTURE_TOKENS) / _USABLE_SHARE)
+        return int((text + self.picture_count * PICTURE_TOKENS) / PROMPT_SHARE)
 
 
 class Composer:
@@ -69,7 +67,7 @@ class Composer:
         most_listed = max(context // 8 // _TOKENS_A_LISTED_FILE, 10)
         listed = min(len(dossier.inputs), most_listed) + min(len(dossier.work), most_listed)
         fixed = estimate_tokens(prompts.instructions() + dossier.evidence.task.goal + question)
-        room = int(context * _USABLE_SHARE) - fixed - listed * _TOKENS_A_LISTED_FILE
+        room = int(context * PROMPT_SHARE) - fixed - listed * _TOKENS_A_LISTED_FILE
 
         visual = {entry for node in leaves if node.checkpoint.visual for entry in dossier.scope(node.checkpoint)}
         albums = pictures.gather(entries, visual, min(picture_budget, max(room, 0) // 2 // PICTURE_TOKENS))

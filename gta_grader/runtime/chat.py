@@ -27,7 +27,7 @@ from gta_grader.runtime.endpoint import Endpoint
 from gta_grader.runtime.secrets import redact, remember_keys
 from gta_grader.runtime.spending import Budget, Meter, Price, Usage
 from gta_grader.runtime.throttle import Throttle
-from gta_grader.runtime.tokens import PICTURE_TOKENS, estimate_tokens, was_cut
+from gta_grader.runtime.tokens import PICTURE_TOKENS, PROMPT_SHARE, estimate_tokens, was_cut
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -131,7 +131,8 @@ class ChatClient:
             self._budget.spend(self.meter.record(usage), estimated_cost)
         self._answers, self._given_up = self._answers + 1, 0
         if was_cut(text, usage.input_tokens):
-            raise TooLong(f"the server silently cut the prompt to {usage.input_tokens} tokens", usage.input_tokens)
+            kept = usage.input_tokens
+            raise TooLong(f"the server silently cut the prompt to {kept} tokens", int(kept / PROMPT_SHARE))
         return body.completion(self.endpoint.model, usage)
 
     async def _post(self, request: Json, had_pictures: bool) -> Body:

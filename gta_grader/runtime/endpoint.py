@@ -67,6 +67,6 @@ def _setting(name: str) -> str | None:
 
 
 def _tidy(url: str) -> str:
-    if not re.match(r"https?://[^/\s]", url):
+    if not re.match(r"https?://([^/\s]*@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?([/?]\S*)?$", url):
         raise InputError("the judge's base URL must start with http:// or https://, as in http://localhost:11434/v1")
     return url.rstrip("/").removesuffix("/chat/completions")

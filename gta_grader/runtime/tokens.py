@@ -3,6 +3,8 @@
 import re
 
 PICTURE_TOKENS = 1_200
+# Of a context. The rest is for the reply, and for text that takes more tokens than estimated.
+PROMPT_SHARE = 0.75
 # Tokenizers split at least this finely: words, up to three digits, runs of signs, pairs of unspaced characters.
 _PIECE = re.compile(r"[\u0e00-\u9fff\uac00-\ud7af]{1,2}|[^\W\d]+|\d{1,3}|[^\w\s]+")
 # A server that cuts leaves about half its context, and none has less than 2,048 tokens.
