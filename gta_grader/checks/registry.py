@@ -37,6 +37,11 @@ _BUILT_IN = {
     "command": "command:Command",
     "python": "python:Python",
     "json_schema": "json_schema:JsonSchema",
+    "atomic_call": "atomic.calls:StepCall",
+    "atomic_uses": "atomic.calls:UsesTool",
+    "atomic_offered": "atomic.calls:OfferedTools",
+    "atomic_image": "atomic.calls:ImageCalls",
+    "atomic_answer": "atomic.answers:Answer",
 }
 
 

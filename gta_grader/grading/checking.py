@@ -1,25 +1,31 @@
 """Decides a leaf by its check."""
 
-from gta_grader.checks import Check, parse_check
+from gta_grader.checks import Finding, parse_check
+from gta_grader.checks.atomic.base import AtomicCheck, prediction_of
 from gta_grader.evidence import Evidence
 from gta_grader.model import FULL_MARKS, BrokenDeliverable, Checkpoint, InputError, Verdict, describe
+from gta_grader.model.atomic.steps import Similar
 from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.store import Store, key_of
 from gta_grader.runtime.verdicts import load_verdicts, save_verdicts
 
 
-def run_check(leaf: Checkpoint, evidence: Evidence, store: Store, *, allow_unsandboxed: bool) -> Verdict:
+def run_check(
+    leaf: Checkpoint, evidence: Evidence, store: Store, similar: Similar, *, allow_unsandboxed: bool
+) -> Verdict:
     """The boundary: checks and readers just raise, and here that becomes a zero or an ungraded leaf."""
     assert leaf.check
     by = f"check:{leaf.check['type']}"
     try:
         check = parse_check(leaf.check, evidence.task.folder, allow_unsandboxed=allow_unsandboxed)
+        if isinstance(check, AtomicCheck):
+            return _verdict(check.compare(prediction_of(evidence), similar), by)
         if (fingerprint := check.fingerprint()) is None:
-            return _verdict(check, evidence, by)
+            return _verdict(check.run(evidence), by)
         marks = [f"{one.name} {one.digest}" for part in (evidence.inputs, evidence.work) for one in part]
         keys = {leaf.id: key_of("check", repr(leaf.check), fingerprint, evidence.library.equipment, *marks)}
         if not (verdicts := load_verdicts(store, keys)):
-            verdicts = {leaf.id: _verdict(check, evidence, by)}
+            verdicts = {leaf.id: _verdict(check.run(evidence), by)}
             save_verdicts(store, keys, verdicts)
         return verdicts[leaf.id]
     except BrokenDeliverable as fault:  # The agent's failure: a zero that counts.
@@ -30,8 +36,7 @@ def run_check(leaf: Checkpoint, evidence: Evidence, store: Store, *, allow_unsan
         return Verdict(score=None, by=by, reason=redact(describe(fault)))
 
 
-def _verdict(check: Check, evidence: Evidence, by: str) -> Verdict:
-    finding = check.run(evidence)
+def _verdict(finding: Finding, by: str) -> Verdict:
     if not 0 <= finding.credit <= 1:
         raise ValueError(f"the check gave a credit of {finding.credit}, outside 0 to 1")
     expected, observed = redact(finding.expected), redact(finding.observed)

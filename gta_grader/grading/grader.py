@@ -10,21 +10,27 @@ from gta_grader.evidence import Evidence, Library
 from gta_grader.grading.checking import run_check
 from gta_grader.grading.flagging import find_flags
 from gta_grader.grading.judging import JudgeChoice, Judging, choose_endpoints
+from gta_grader.grading.measuring import Measures, measure
 from gta_grader.grading.outcome import task_result
 from gta_grader.grading.settings import Settings
 from gta_grader.judges.base import scope
 from gta_grader.model import InputError, Node, Submission, Task, Verdict, describe, flags, roll_up
+from gta_grader.model.published import RULES
 from gta_grader.model.results import Flag, TaskResult
 from gta_grader.runtime.secrets import redact, remember_keys
+from gta_grader.runtime.similarity import Similarity
 from gta_grader.runtime.store import Store
 
 
 @dataclass(slots=True)
 class _Checked:
+    # The part of the task that applies to this submission.
+    tree: Task
     verdicts: dict[str, Verdict]
     flags: tuple[Flag, ...] = ()
     evidence: Evidence | None = None
     to_judge: Sequence[Node] = field(default_factory=list)
+    measures: Measures | None = None
 
 
 class Grader:
@@ -38,6 +44,7 @@ class Grader:
         self.endpoints = choose_endpoints(judge, settings)
         self._store = Store(store_path)
         self._library = Library(self._store)
+        self._similar = Similarity(self._store, progress=progress)
         try:
             self.judging = Judging(self.endpoints, settings, self._store, progress=progress)
         except InputError:
@@ -56,32 +63,42 @@ class Grader:
         self, task: Task, fetch: Callable[[str], Submission | None], *, run: str = "run", trial: int = 1
     ) -> TaskResult:
         """`fetch` reads the submission for a task id. Only a failure of the store raises."""
-        checked = await asyncio.to_thread(self._check, task, fetch)
+        checked = await asyncio.to_thread(self._check_and_measure, task, fetch)
         if checked.evidence and checked.to_judge:
             checked.verdicts |= await self.judging.decide(checked.evidence, checked.to_judge)
-        return task_result(task, checked.verdicts, checked.flags, self.settings.threshold, run=run, trial=trial)
+        threshold = self.settings.threshold
+        return task_result(
+            checked.tree, checked.verdicts, checked.flags, threshold, run=run, trial=trial, measures=checked.measures
+        )
 
-    def _check(self, task: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
-        leaves = [node for node in task.walk() if node.checkpoint.is_leaf]
+    def _check_and_measure(self, task: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
+        checked = self._check(task, fetch)
+        if not self.settings.dry_run:
+            checked.measures = measure(task, checked.tree, checked.evidence, checked.verdicts, self._similar)
+        return checked
+
+    def _check(self, whole: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
         try:
-            submission = fetch(task.id)
+            submission = fetch(whole.id)
+            task = _tree_for(whole, submission)
             evidence = Evidence(task, submission or Submission(), self._library)
             found = find_flags(evidence)
         except InputError:
             raise
         except Exception as fault:
-            return _Checked(
-                _all(leaves, Verdict(score=None, reason=redact(f"could not read the submission: {describe(fault)}")))
-            )
-        if not (evidence.work or evidence.submission.trace or evidence.submission.state):
+            task, reason = _tree_for(whole, None), redact(f"could not read the submission: {describe(fault)}")
+            return _Checked(task, _all(_leaves(task), Verdict(score=None, reason=reason)))
+        leaves = _leaves(task)
+        if _holds_nothing(evidence):
             reason = "The submission holds nothing." if submission else "There is no submission."
-            return _Checked(_all(leaves, _zero(reason)), (Flag(flags.NOTHING_DELIVERED, None, reason), *found))
+            found = (Flag(flags.NOTHING_DELIVERED, None, reason), *found)
+            return _Checked(task, _all(leaves, _zero(reason)), found, evidence)
 
         verdicts = {}
         for leaf, _ in leaves:
             if leaf.check and not self.settings.dry_run:
                 verdicts[leaf.id] = run_check(
-                    leaf, evidence, self._store, allow_unsandboxed=self.settings.allow_unsandboxed
+                    leaf, evidence, self._store, self._similar, allow_unsandboxed=self.settings.allow_unsandboxed
                 )
             elif leaf.check:
                 verdicts[leaf.id] = Verdict(score=None, reason="a dry run")
@@ -93,7 +110,21 @@ class Grader:
         if verdicts and to_judge:  # What the checks have already blocked is not worth a request.
             outcomes = roll_up(task, {name: one.score for name, one in verdicts.items()}, self.settings.threshold)
             to_judge = [node for node in to_judge if not outcomes.checkpoints[node.checkpoint.id].blocked_by]
-        return _Checked(verdicts, found, evidence, to_judge)
+        return _Checked(task, verdicts, found, evidence, to_judge)
+
+
+def _tree_for(task: Task, submission: Submission | None) -> Task:
+    rule = RULES.get(task.scoring or "")
+    return rule.tree_for(task, submission) if rule and rule.tree_for else task
+
+
+def _leaves(task: Task) -> list[Node]:
+    return [node for node in task.walk() if node.checkpoint.is_leaf]
+
+
+def _holds_nothing(evidence: Evidence) -> bool:
+    left = evidence.submission
+    return not (evidence.work or left.trace or left.state or (left.prediction and left.prediction.steps))
 
 
 def _zero(reason: str) -> Verdict:

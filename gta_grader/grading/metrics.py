@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from gta_grader.model import Bounds, Run, Task
 from gta_grader.model.published import RULES
-from gta_grader.model.results import Figures, RunSummary, Scores, TaskResult
+from gta_grader.model.results import Figures, RunSummary, Scores, Share, TaskResult, in_order
 
 _RATE_BOUNDS = {True: (100, 100), False: (0, 0), None: (0, 100)}
 # Sums are kept in whole units of this many to a point, so that the order in which tasks finish cannot change them.
@@ -16,14 +16,21 @@ _UNITS = 10**12
 class _Mean:
     def __init__(self) -> None:
         self._low = self._high = self._count = 0
+        self._may_be_zero = False
 
-    def add(self, low: float, high: float) -> None:
+    def add(self, low: float, high: float, count: int = 1) -> None:
         self._low += round(low * _UNITS)
         self._high += round(high * _UNITS)
-        self._count += 1
+        self._count += count
+
+    def add_share(self, share: Share) -> None:
+        self.add(100 * share.low, 100 * share.high, share.of)
+        self._may_be_zero |= share.may_be_larger
 
     def bounds(self) -> Bounds | None:
-        return Bounds(self._low / (self._count * _UNITS), self._high / (self._count * _UNITS)) if self._count else None
+        if not (whole := self._count * _UNITS):
+            return None
+        return Bounds(0.0 if self._may_be_zero else self._low / whole, self._high / whole)
 
 
 class _Tally:
@@ -39,9 +46,11 @@ class _Tally:
         self._means["root_sr"].add(*_RATE_BOUNDS[result.success])
         for passed in leaves:
             self._means["leaf_sr"].add(*_RATE_BOUNDS[passed])
+        for name, share in result.shares.items():
+            self._means.setdefault(name, _Mean()).add_share(share)
 
     def scores(self, trials: int) -> Scores:
-        bounds = {name: mean.bounds() for name, mean in self._means.items()}
+        bounds = {name: self._means[name].bounds() for name in in_order(self._means)}
         return Scores(
             tasks=self._statuses.total() // trials,
             missing=self._statuses["missing"],

@@ -3,13 +3,21 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from gta_grader.grading.measuring import Measures
 from gta_grader.model import Node, Rollup, Task, Verdict, flags, roll_up
 from gta_grader.model.published import RULES
 from gta_grader.model.results import CheckpointResult, Flag, TaskResult
 
 
 def task_result(
-    task: Task, verdicts: Mapping[str, Verdict], found: tuple[Flag, ...], threshold: float, *, run: str, trial: int
+    task: Task,
+    verdicts: Mapping[str, Verdict],
+    found: tuple[Flag, ...],
+    threshold: float,
+    *,
+    run: str,
+    trial: int,
+    measures: Measures | None = None,
 ) -> TaskResult:
     """`verdicts` has one for each leaf that is not blocked."""
     scores = {name: verdict.score for name, verdict in verdicts.items()}
@@ -37,6 +45,9 @@ def task_result(
     )
     if task.scoring:
         result.published = RULES[task.scoring].of_task(task, scores, result)
+        if measures:
+            result.shares, result.published = measures.shares, result.published | measures.published
+            result.flags += measures.flags
     return result
 
 

@@ -1,12 +1,35 @@
 """The lines of `results.jsonl`, and `summary.json`. What a released version wrote must always load."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from gta_grader.model.verdict import Quote, Vote
 
 Figures = dict[str, float | None]
+
+# In the order of the summary.
+METRIC_TITLES = {
+    "root_score": "Root Score",
+    "root_sr": "Root SR",
+    "leaf_sr": "Leaf SR",
+    "tool_sr": "Tool SR",
+    "inst_acc": "InstAcc",
+    "tool_acc": "ToolAcc",
+    "arg_acc": "ArgAcc",
+    "summ_acc": "SummAcc",
+    "p_f1": "P-F1",
+    "o_f1": "O-F1",
+    "l_f1": "L-F1",
+    "c_f1": "C-F1",
+    "ans_acc": "AnsAcc",
+    "ans_acc_i": "AnsAcc+I",
+}
+
+
+def in_order(metrics: Iterable[str]) -> list[str]:
+    given = set(metrics)
+    return [*(name for name in METRIC_TITLES if name in given), *sorted(given - METRIC_TITLES.keys())]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -40,6 +63,17 @@ class Flag:
     detail: str
 
 
+@dataclass(frozen=True, slots=True)
+class Share:
+    """What a task adds to a pooled rate: between `low` and `high` earned, `of` so many."""
+
+    low: float
+    high: float
+    of: int
+    # `of` is only the least that it can be, so the rate may be as low as 0.
+    may_be_larger: bool = False
+
+
 @dataclass(slots=True, kw_only=True)
 class TaskResult:
     format: Literal[1] = 1
@@ -51,6 +85,8 @@ class TaskResult:
     bounds: tuple[float, float]
     success: bool | None
     published: Figures | None = None
+    # By the name of each metric that the task's benchmark adds.
+    shares: dict[str, Share] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     concerns: tuple[str, ...] = ()

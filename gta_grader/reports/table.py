@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from gta_grader.model.results import JudgeUsage, Scores, Summary
+from gta_grader.model.results import METRIC_TITLES, JudgeUsage, Scores, Summary, in_order
 
-METRIC_TITLES = {"root_score": "Root Score", "root_sr": "Root SR", "leaf_sr": "Leaf SR", "tool_sr": "Tool SR"}
+# The metrics of every suite. The others belong to one benchmark.
+_GENERAL = ("root_score", "root_sr", "leaf_sr", "tool_sr")
 
 
 def closing_table(summary: Summary) -> str:
@@ -12,8 +13,9 @@ def closing_table(summary: Summary) -> str:
         return "\n".join(
             ["Dry run: nothing was sent. Estimates leave out retries and reasoning.", *map(_usage, summary.judges)]
         )
-    header, *rows = score_rows(ranked(summary), "Run")
-    lines = [aligned([header, *rows]), ""]
+    lines = [aligned(score_rows(ranked(summary), "Run", leave_out=_benchmark_metrics(summary))), ""]
+    if len(benchmark := _benchmark_rows(summary)) > 1:
+        lines += [aligned(benchmark), ""]
     lines += [
         f"Ungraded: {count} {'leaf' if count == 1 else 'leaves'}: {cause}" for cause, count in summary.ungraded.items()
     ]
@@ -28,13 +30,29 @@ def ranked(summary: Summary) -> list[tuple[str, Scores]]:
     return sorted(summary.runs.items(), key=lambda item: -item[1].bounds["root_score"][0])
 
 
-def score_rows(named: Sequence[tuple[str, Scores]], heading: str) -> list[list[str]]:
+def score_rows(named: Sequence[tuple[str, Scores]], heading: str, leave_out: Sequence[str] = ()) -> list[list[str]]:
     """A header and a row for each. A figure that is still open shows its bounds."""
-    metrics = list(dict.fromkeys(name for _, scores in named for name in scores.bounds))
+    metrics = in_order(name for _, scores in named for name in scores.bounds if name not in leave_out)
     rows = [[heading, "Tasks", "Missing", "Incomplete", *(METRIC_TITLES.get(name, name) for name in metrics)]]
     for name, scores in named:
         counts = (scores.tasks, scores.missing, scores.incomplete)
         rows.append([name, *map(str, counts), *(_figure(scores, metric) for metric in metrics)])
+    return rows
+
+
+def _benchmark_metrics(summary: Summary) -> list[str]:
+    return in_order(name for run in summary.runs.values() for name in run.bounds if name not in _GENERAL)
+
+
+def _benchmark_rows(summary: Summary) -> list[list[str]]:
+    """A benchmark's metrics, and under them what its own code gives."""
+    runs, metrics = summary.runs, _benchmark_metrics(summary)
+    rows = [["Run", *(METRIC_TITLES.get(name, name) for name in metrics)]]
+    for name, scores in ranked(summary):
+        if scores.bounds.keys() & metrics:
+            published = map(runs[name].published.get, metrics)
+            rows.append([name, *(_figure(scores, metric) for metric in metrics)])
+            rows.append(["  as published", *("-" if one is None else f"{one:.1f}%" for one in published)])
     return rows
 
 

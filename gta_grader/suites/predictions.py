@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from math import inf
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gta_grader.model import InputError, Submission, Task
+from gta_grader.model.atomic.reference import SCORING as ATOMIC
 from gta_grader.suites import gta_workflow
+from gta_grader.suites.atomic_predictions import read_atomic
+from gta_grader.suites.atomic_steps import flattened
 from gta_grader.suites.data_file import DataFile
 from gta_grader.traces.gta import read_steps
-from gta_grader.traces.values import mapping
+from gta_grader.traces.values import amount, mapping
 
 Record = dict[str, Any]
 _LONGEST_PATH = 1_000
@@ -19,6 +21,8 @@ _LONGEST_PATH = 1_000
 
 def read_predictions(paths: Sequence[Path], tasks: Mapping[str, Task], warnings: list[str]) -> dict[str, Submission]:
     """Submissions by task id. Several paths are the shards of one run."""
+    if atomic := {name: task for name, task in tasks.items() if task.scoring == ATOMIC}:
+        return read_atomic(paths, atomic, warnings)
     submissions: dict[str, Submission] = {}
     for path in paths:
         strays = 0
@@ -41,7 +45,7 @@ def lone_record(path: Path) -> Record | None:
 
 def final_message(record: Record) -> str:
     """The last thing that the assistant said."""
-    steps = _flattened(record.get("prediction") or record.get("assistant_outputs"))
+    steps = flattened(record.get("prediction") or record.get("assistant_outputs"))
     said = [step.get("content") for step in steps if isinstance(step, dict) and step.get("role") == "assistant"]
     return next((text for text in reversed(said) if isinstance(text, str) and text.strip()), "")
 
@@ -58,7 +62,7 @@ def _read(file: DataFile, tasks: Mapping[str, Task]) -> Iterator[tuple[str | Non
     # Records are keyed by position and hold no id. A list of tools may stand before the goal.
     by_goal = {" ".join(task.goal.split()): task for task in tasks.values()}
     for record in records:
-        prompt = " ".join(str(next(_flattened(record["origin_prompt"]), "")).split())
+        prompt = " ".join(str(next(flattened(record["origin_prompt"]), "")).split())
         task = by_goal.get(prompt) or by_goal.get(
             max((goal for goal in by_goal if goal in prompt), key=len, default="")
         )
@@ -76,7 +80,7 @@ def _submission(record: Record, origin: Path, scraped_for: Task | None) -> Submi
     bases = [folder, *folder.parents, Path.cwd()]
     inputs = tuple(PurePosixPath(name).name for name in scraped_for.inputs) if scraped_for else ()
     found, skipped = [], []
-    for written in dict.fromkeys(map(str, _flattened(record.get("attached_files")))):
+    for written in dict.fromkeys(map(str, flattened(record.get("attached_files")))):
         if len(written) > _LONGEST_PATH or not written.isprintable():
             continue
         options = [base / written.replace("\\", "/") for base in bases]
@@ -92,7 +96,7 @@ def _submission(record: Record, origin: Path, scraped_for: Task | None) -> Submi
             found.append(path)
         elif not written.endswith(inputs):
             skipped.append(f"{written}: outside the run's folder and OpenCompass's generated/")
-    trace = read_steps(_flattened(record.get("prediction")))
+    trace = read_steps(flattened(record.get("prediction")))
     return Submission(
         final_message=final_message(record),
         files=_named(found),
@@ -109,7 +113,7 @@ def _seconds(meta: Record) -> float | None:
         mapping(meta.get("timing")).get("elapsed_sec"),
         mapping(meta.get("execution")).get("duration_seconds"),
     )
-    return next((float(value) for value in places if isinstance(value, int | float) and 0 <= value < inf), None)
+    return next((seconds for seconds in map(amount, places) if seconds is not None), None)
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
@@ -124,11 +128,3 @@ def _named(paths: Sequence[Path]) -> dict[str, Path]:
 
 def _is_within(path: Path, folders: Iterable[Path]) -> bool:
     return any(path.resolve().is_relative_to(folder) for folder in folders)
-
-
-def _flattened(value: object) -> Iterator[Any]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _flattened(item)
-    elif value is not None:
-        yield value

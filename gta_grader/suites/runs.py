@@ -1,15 +1,20 @@
 """Opens each RUN of a command: a folder of task folders, a predictions file, or one submission."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from gta_grader.model import InputError, Run, Submission, Task
+from gta_grader.model.atomic.reference import SCORING as ATOMIC
 from gta_grader.suites.folders import read_folder
 from gta_grader.suites.predictions import read_predictions
 
 Fetch = Callable[[str], Submission | None]
+# OpenCompass numbers the parts of a run, and marks the file of one that is still being written.
+_SHARD = re.compile(r"(?:tmp_)?(.*?)(?:_(\d+))?\.json")
+_OPENCOMPASS = ("gta_bench", "tmp_gta_bench")
 
 
 def open_runs(
@@ -25,16 +30,15 @@ def open_runs(
     runs: list[Run] = []
     problems: list[str] = []
     trials: Counter[str] = Counter()
-    for given_name, path in specs:
+    for given_name, (path, *others) in _with_shards_together(specs):
         name = given_name or _name_of(path)
         trials[name] += 1
         if trials[name] > 1 and not given_name:
             warnings.append(f"{path}: counts as trial {trials[name]} of {name!r}; write NAME=PATH to keep runs apart")
         try:
             path.stat()
-            runs.append(
-                Run(name, trials[name], path, _as_submission(path) if submissions else _open(path, tasks, warnings))
-            )
+            fetch = _as_submission(path) if submissions else _open([path, *others], tasks, warnings)
+            runs.append(Run(name, trials[name], path, fetch))
         except InputError as error:
             problems += error.problems
         except OSError as error:
@@ -50,10 +54,27 @@ def split_name(spec: str) -> tuple[str | None, Path]:
     return (name, Path(path).expanduser()) if equals and name and not Path(spec).exists() else (None, Path(spec))
 
 
+def _with_shards_together(specs: Sequence[tuple[str | None, Path]]) -> list[tuple[str | None, list[Path]]]:
+    """A shell's `gta_bench_*.json` names the parts of one run, not several trials."""
+    groups: dict[object, tuple[str | None, list[Path]]] = {}
+    for place, (name, path) in enumerate(specs):
+        shard = _SHARD.fullmatch(path.name) if path.name.startswith(_OPENCOMPASS) else None
+        key = (name, path.absolute().parent, shard[1]) if shard and shard[2] else place
+        groups.setdefault(key, (name, []))[1].append(path)
+    return list(groups.values())
+
+
+def _in_order(files: Iterable[Path]) -> list[Path]:
+    """By shard number, without the draft of a file that was finished."""
+    found = {path.name: (path, shard) for path in files if (shard := _SHARD.fullmatch(path.name))}
+    kept = [one for name, one in found.items() if not (name.startswith("tmp_") and name[4:] in found)]
+    return [path for path, _ in sorted(kept, key=lambda one: (one[1][1], int(one[1][2] or -1)))]
+
+
 def _name_of(path: Path) -> str:
     path = Path(os.path.normpath(path.absolute()))
     # OpenCompass gives every model's file the same name, in a folder named for the model.
-    name = path.name if path.is_dir() else path.parent.name if path.name.startswith("gta_bench") else path.stem
+    name = path.name if path.is_dir() else path.parent.name if path.name.startswith(_OPENCOMPASS) else path.stem
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
@@ -61,12 +82,18 @@ def _as_submission(path: Path) -> Fetch:
     return lambda _: read_folder(path) if path.is_dir() else Submission(files={path.name: path})
 
 
-def _open(path: Path, tasks: Mapping[str, Task], warnings: list[str]) -> Fetch:
+def _open(paths: Sequence[Path], tasks: Mapping[str, Task], warnings: list[str]) -> Fetch:
+    path = paths[0]
     folders = _task_folders(path, tasks, warnings) if path.is_dir() else {}
     if folders:
         return lambda name: read_folder(path / folders[name]) if name in folders else None
-    shards = sorted(path.glob("gta_bench*.json")) if path.is_dir() else [path]
-    if found := read_predictions(shards, tasks, warnings):
+    if path.is_dir():
+        paths = _in_order(file for file in path.iterdir() if file.name.startswith(_OPENCOMPASS))
+        if not paths and any(task.scoring == ATOMIC for task in tasks.values()):  # The dataset was given another name.
+            paths = _in_order(path.glob("*_[0-9]*.json"))
+    elif len(paths) > 1:
+        paths = _in_order(paths)
+    if found := read_predictions(paths, tasks, warnings):
         return found.get
     examples = ", ".join(list(tasks)[:3])
     hint = "; if it is itself one answer, add --submissions" if len(tasks) == 1 else ""

@@ -13,6 +13,8 @@ IMAGE_MAKERS = ("DrawBox", "AddText", "Plot", "TextToImage", "ImageStylization")
 
 # How alike the two texts of each pair are, from 0 to 1. Raises CannotGrade.
 Similar = Callable[[Sequence[tuple[str, str]]], list[float]]
+# The same, but None instead of raising.
+SimilarIfPossible = Callable[[Sequence[tuple[str, str]]], list[float] | None]
 
 
 class Step(NamedTuple):

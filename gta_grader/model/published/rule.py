@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from gta_grader.model.results import Figures, TaskResult
+from gta_grader.model.atomic.steps import Prediction, SimilarIfPossible
+from gta_grader.model.results import Figures, Share, TaskResult
+from gta_grader.model.submission import Submission
 from gta_grader.model.task import Task
 
 
@@ -12,3 +14,9 @@ class Rule(NamedTuple):
 
     of_task: Callable[[Task, Mapping[str, float | None], TaskResult], Figures]
     of_run: Callable[[Sequence[Figures]], Figures]
+    # The part of the task that applies to a submission.
+    tree_for: Callable[[Task, Submission | None], Task] | None = None
+    # Where the benchmark scores the agent's steps: its own figures for the whole task, which join those of `of_task`.
+    of_steps: Callable[[Task, Prediction, SimilarIfPossible], Figures] | None = None
+    # What a task adds to the benchmark's right metrics, from the leaves' own scores and the steps if they were read.
+    shares: Callable[[Task, Mapping[str, float | None], Prediction | None], dict[str, Share]] | None = None

@@ -1,0 +1,1 @@
+"""The checks of GTA-Atomic's steps and answers."""

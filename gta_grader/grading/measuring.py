@@ -1,0 +1,45 @@
+"""The figures of a benchmark that scores the agent's steps."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from gta_grader.checks.atomic.base import prediction_of
+from gta_grader.evidence import Evidence
+from gta_grader.model import BrokenDeliverable, CannotGrade, Task, Verdict
+from gta_grader.model.atomic.steps import Similar
+from gta_grader.model.published import RULES
+from gta_grader.model.results import Figures, Flag, Share
+
+UNPUBLISHED = "no_published_score"
+
+
+class Measures(NamedTuple):
+    shares: dict[str, Share]
+    published: Figures
+    flags: tuple[Flag, ...]
+
+
+def measure(
+    whole: Task, tree: Task, evidence: Evidence | None, verdicts: Mapping[str, Verdict], similar: Similar
+) -> Measures | None:
+    """`tree` is the part of the task that was graded. There is no evidence if the submission could not be read."""
+    rule = RULES.get(whole.scoring or "")
+    if not (rule and rule.shares and rule.of_steps):
+        return None
+    prediction = None
+    with suppress(CannotGrade, BrokenDeliverable):  # The leaves already give the cause.
+        prediction = prediction_of(evidence) if evidence else None
+    faults = []
+
+    def similar_if_possible(pairs: Sequence[tuple[str, str]]) -> list[float] | None:
+        try:
+            return similar(pairs)
+        except CannotGrade as fault:
+            faults.append(Flag(UNPUBLISHED, None, str(fault)))
+            return None
+
+    scores = {name: verdict.score for name, verdict in verdicts.items()}
+    published = rule.of_steps(whole, prediction, similar_if_possible) if prediction else {}
+    # The benchmark may compare texts that no leaf does, and then no leaf says why its figure is unknown.
+    return Measures(rule.shares(tree, scores, prediction), published, () if None in scores.values() else tuple(faults))
