@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # The way to a value: the keys and positions from the top of the file.
 Route = tuple[str | int, ...]
+JSON_LINES = (".jsonl", ".ndjson")
 
 
 class DataFile:
@@ -29,6 +30,8 @@ class DataFile:
 
     def where(self, route: Route = ()) -> str:
         """`file:line` of the value, or of the nearest one above it that exists."""
+        if "\n" not in self._text:
+            return f"{self.path}:{self._first_line}"
         return f"{self.path}:{self._follow(route)[1] + self._first_line}"
 
     def spelling(self, route: Route) -> str | None:
@@ -37,7 +40,7 @@ class DataFile:
         return node.value if node and isinstance(node.value, str) else None
 
     def _parse(self) -> Any:
-        if self.path.suffix.lower() in (".json", ".jsonl"):
+        if self.path.suffix.lower() in (".json", *JSON_LINES):
             return self._parse_json()
         from gta_grader.suites import yaml_text
 
@@ -87,3 +90,10 @@ class DataFile:
                 key = node = parts[step] if isinstance(step, int) and step < len(parts) else None
             line = key.start_mark.line if key else line
         return node, line
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that hold something, one at a time: JSONL files are large. Raises InputError."""
+    for number, line in enumerate(re.finditer(r"(?m)^.*", read_text(path)), start=1):
+        if line[0].strip():
+            yield number, line[0]

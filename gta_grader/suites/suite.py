@@ -1,5 +1,6 @@
 """What loading rubrics yields."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,9 +20,13 @@ class Suite:
     tasks: dict[str, Task] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # By task id: what `convert` writes above the task.
+    comments: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     # Places hold on to the parsed files, which grading has no use for.
     keep_places: bool = False
     _places: dict[str, tuple[Locator, dict[str, Route]]] = field(default_factory=dict)
+    # For each remark: its warning's position and first wording, and how many more tasks it holds for.
+    _remarks: dict[str, tuple[int, str, int]] = field(default_factory=dict)
 
     def add(
         self,
@@ -43,6 +48,19 @@ class Suite:
         for index, name in enumerate(task.inputs):
             if not (folder / name).exists():
                 self.warnings.append(f"{where(('inputs', index))}: the input {name} is absent; the judge is told so")
+
+    def remark(self, task_id: str, text: str, where: Locator) -> None:
+        """Says what an import changed or left out: one warning for all the tasks that it holds for."""
+        if text in self.comments[task_id]:
+            return
+        self.comments[task_id].append(text)
+        if text not in self._remarks:
+            self.warnings.append(f"{where(())}: {text}")
+            self._remarks[text] = (len(self.warnings) - 1, self.warnings[-1], 0)
+            return
+        position, first, others = self._remarks[text]
+        self._remarks[text] = (position, first, others + 1)
+        self.warnings[position] = f"{first} (also in {others + 1} more {'tasks' if others else 'task'})"
 
     def where(self, task_id: str, checkpoint_id: str | None = None) -> str:
         """`file:line` of a task or a checkpoint. Needs `load_rubrics(paths, keep_places=True)`."""

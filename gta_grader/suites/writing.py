@@ -1,20 +1,19 @@
 """Writes tasks as native YAML, laid out as a person would."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from gta_grader.model import Checkpoint, Task
+from gta_grader.suites.named_files import name_from, with_files_renamed
 
 _WIDTH = 100
 _TASK_ORDER = ("id", "goal", "inputs", "tags", "scoring")
 _CHECKPOINT_ORDER = ("id", "requirement", "weight", "critical")
-_FILE_KEYS = ("reference", "schema", "file", "files")
 # Line breaks other than \n do not survive a block of text.
 _ODD_BREAKS = re.compile("[\r\x85\u2028\u2029]")
 
@@ -27,31 +26,10 @@ def to_yaml(tasks: Sequence[Task], folder: Path) -> str:
     )
 
 
-def with_files_renamed(task: Task, rename: Callable[[str], str]) -> Task:
-    """`rename` is given each input, and each file or folder that a check names."""
-
-    def in_check(value: object) -> object:
-        if isinstance(value, list):
-            return [in_check(item) for item in value]
-        # A plug-in's `reference` may be no file at all.
-        return rename(value) if isinstance(value, str) and os.path.exists(task.folder / value) else value  # noqa: PTH110
-
-    def renamed(one: Checkpoint) -> Checkpoint:
-        if one.check:
-            return replace(
-                one, check=one.check | {key: in_check(one.check[key]) for key in one.check.keys() & _FILE_KEYS}
-            )
-        return replace(one, checkpoints=tuple(map(renamed, one.checkpoints))) if one.checkpoints else one
-
-    return replace(task, inputs=tuple(map(rename, task.inputs)), checkpoints=tuple(map(renamed, task.checkpoints)))
-
-
 def _moved(task: Task, folder: Path) -> Task:
-    # Resolved, because `..` leaves a linked folder by its real parent.
-    source, target = task.folder.resolve(), folder.resolve()
-    if source == target:
+    if task.folder.resolve() == folder.resolve():
         return task
-    return with_files_renamed(task, lambda name: Path(os.path.relpath(source / name, target)).as_posix())
+    return with_files_renamed(task, lambda name: name_from(folder, task, name))
 
 
 def _data(part: Task | Checkpoint, first: Sequence[str]) -> dict[str, Any]:

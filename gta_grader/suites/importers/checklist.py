@@ -1,0 +1,115 @@
+"""A plain checklist as an outline of items with points, whichever kind of file it was kept in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import fsum, isclose
+from pathlib import Path
+
+from gta_grader.checks.numerals import Numerals
+from gta_grader.checks.phrases import plain
+from gta_grader.model import InputError
+from gta_grader.suites.data_file import Route
+from gta_grader.suites.importers.trees import Data, add_imported, yes_or_no
+from gta_grader.suites.suite import Suite
+
+UNITS = r"(?:points?|pts?\.?|marks?|punkte?|puntos?|分)"
+_UNIT = re.compile(rf"\s*(?:{UNITS}|%)\Z", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:(?:(?:grand|overall|section|sub)[ -]?)?totals?|sum|summe|gesamt|合计|总计|总分|max(?:imum|\.)?(?= ))"
+    r"(?: (?:points?|score|marks?|weight|possible|available))*(?: ?\(.*\))?(?:\W+\d[\d.,]*\W*\w*)?",
+    re.IGNORECASE,
+)
+_GOAL = re.compile(r"(?:goal|prompt|task|assignment|brief|instructions?|objective)\b", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Item:
+    """A section if it has `items`, otherwise a criterion."""
+
+    text: str
+    place: str
+    points: float | None = None
+    items: list["Item"] = field(default_factory=list)
+    # Further keys of its checkpoint.
+    keys: Data = field(default_factory=dict)
+    is_heading: bool = False
+
+
+@dataclass(slots=True)
+class Checklist:
+    place: str
+    name: str = ""
+    goal: str = ""
+    items: list[Item] = field(default_factory=list)
+    omitted: list[str] = field(default_factory=list)
+
+
+def is_total(text: str, section: str = "") -> bool:
+    """`Total`, `Subtotal: 10 points` or `Content total`, but not `Total revenue is stated`."""
+    words = " ".join(text.casefold().split())
+    if section:
+        words = re.sub(rf"(?:\b(?:for|of) )?(?<!\w){re.escape(section.casefold())}(?!\w)", "", words)
+    return bool(_TOTAL.fullmatch(words.strip(" *_:=-–")))
+
+
+def names_the_goal(label: str) -> bool:
+    return bool(_GOAL.fullmatch(label.strip(" *_:")))
+
+
+def points_of(text: str, place: str, numerals: Numerals) -> float:
+    found = numerals.whole(_UNIT.sub("", plain(text).strip()))
+    if not found:
+        raise InputError(f"{place}: the points must be a number, not {text!r}")
+    if found[0].doubt:
+        raise InputError(
+            f"{place}: the points {text!r} may have a decimal or a thousands mark; write them without doubt"
+        )
+    return found[0].values[0]
+
+
+def add_checklists(checklists: Sequence[Checklist], name: str, folder: Path, suite: Suite) -> None:
+    for checklist in checklists:
+        _add(checklist, checklist.name or name, folder, suite)
+
+
+def _add(checklist: Checklist, name: str, folder: Path, suite: Suite) -> None:
+    parts = list(_checkpoints(checklist.items, "", checklist.omitted))
+    places = dict(_take_places(parts, ()))
+
+    def where(route: Route) -> str:
+        return next((places[route[:end]] for end in range(len(route), 0, -1) if route[:end] in places), checklist.place)
+
+    goal = checklist.goal or f"Deliver the work that the checklist {name!r} describes."
+    task = {"id": name, "goal": goal, "scoring": "checklist", "checkpoints": parts}
+    add_imported(suite, task, folder, where, checklist.omitted)
+
+
+def _checkpoints(items: Sequence[Item], prefix: str, omitted: list[str]) -> Iterator[Data]:
+    for number, item in enumerate(items, start=1):
+        own = {"id": f"{prefix}{number}", "place": item.place} | item.keys
+        if not item.items and item.is_heading:
+            omitted.append(f"the heading {item.text!r}, which has no criteria below it")
+        elif not item.items:
+            yield yes_or_no("", item.text, 1 if item.points is None else item.points) | own
+        else:
+            yield from _section(item, own, list(_checkpoints(item.items, f"{prefix}{number}.", omitted)))
+
+
+def _section(item: Item, own: Data, parts: list[Data]) -> Iterator[Data]:
+    """Points count alike in every section, unless a section states a weight that is not their sum."""
+    total = fsum(part["weight"] for part in parts if part["weight"] > 0)
+    group = {"requirement": item.text, **own, "weight": total}
+    if total and item.points is not None and not isclose(item.points, total):
+        yield group | {"weight": item.points, "checkpoints": parts}
+        return
+    # A group's score stops at 0, so a penalty moves out of it to cost its full points.
+    if credits := [part for part in parts if part["weight"] >= 0]:
+        yield group | {"checkpoints": credits}
+    yield from (part for part in parts if part["weight"] < 0)
+
+
+def _take_places(parts: list[Data], route: Route) -> Iterator[tuple[Route, str]]:
+    for index, part in enumerate(parts):
+        yield (*route, "checkpoints", index), part.pop("place")
+        yield from _take_places(part.get("checkpoints", []), (*route, "checkpoints", index))
