@@ -19,7 +19,7 @@ JUDGED = (None, None)
 EXPECTED = {
     "sales-review": {
         RIGHT: "report july september best-product sections length",
-        WRONG: "total august",
+        WRONG: "total august advice",
         UNREACHED: "cause",
         PENALISED: "placeholder",
     },
@@ -89,4 +89,4 @@ def test_the_bundled_example_needs_no_key_and_no_other_program(tmp_path):
 
     scores = {name: run["metrics"]["root_score"] for name, run in json.loads(done.stdout)["runs"].items()}
     findings = (20 / 3 + 10) / 6  # Two months of three, and the best product.
-    assert scores == pytest.approx({"good": 10, "flawed": (4 * findings + 10 - 0.5 * 10) / 5, "empty": 0})
+    assert scores == pytest.approx({"good": 10, "flawed": (4 * findings + 10 - 0.5 * 10) / 6, "empty": 0})

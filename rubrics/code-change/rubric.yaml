@@ -40,7 +40,11 @@ checkpoints:
       - id: tests-catch-the-bug # `files` puts the original module back.
         requirement: The new tests fail on the old code.
         needs: [tests-pass]
-        check: {type: command, path: test_durations.py, files: [durations.py], run: "! python -m unittest test_durations"}
+        check:
+          type: command
+          path: test_durations.py
+          files: [durations.py]
+          run: "! python -m unittest test_durations"
 
   - id: review
     requirement: The change would pass review.

@@ -5,7 +5,7 @@ goal: >-
   Build an Excel model of our coffee subscription from assumptions.csv. Put the assumptions on a sheet named Inputs.
   On a sheet named Model, put the years 2026 to 2028 in B1:D1 and, in rows 2 to 7, Subscribers, Revenue, Cost of goods,
   Fixed costs, Operating profit and Margin. In B9, give the NPV of the operating profit at the start of 2026, with each
-  year's profit arriving at its end. Every figure must update when an input changes. Tell me when we first make a profit.
+  year's profit arriving at its end. Every figure must update when an input changes. When do we first make a profit?
 inputs: [assumptions.csv]
 tags: [finance, spreadsheet]
 checkpoints:

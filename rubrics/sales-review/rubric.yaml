@@ -20,19 +20,19 @@ checkpoints:
       - id: total
         requirement: The report states the total revenue, without the cancelled orders.
         weight: 2
-        check: {type: number, path: "*.docx", value: 412900, near: revenue}
+        check: {type: number, path: "*.docx", value: 412900}
       - id: months
         requirement: The report gives each month's revenue.
         checkpoints:
           - id: july
             requirement: The report gives the revenue of July.
-            check: {type: number, path: "*.docx", value: 148500, near: July}
+            check: {type: number, path: "*.docx", value: 148500}
           - id: august
             requirement: The report gives the revenue of August.
-            check: {type: number, path: "*.docx", value: 96200, near: August}
+            check: {type: number, path: "*.docx", value: 96200}
           - id: september
             requirement: The report gives the revenue of September.
-            check: {type: number, path: "*.docx", value: 168200, near: September}
+            check: {type: number, path: "*.docx", value: 168200}
       - id: best-product
         requirement: The report names the product that earned most.
         path: "*.docx"
@@ -43,6 +43,10 @@ checkpoints:
         needs: [august] # Blocked, and 0, if the report missed the drop.
         path: "*.docx"
         fact: Sales fell in August because the kettles were out of stock.
+
+  - id: advice # Remove the check to have a chat model weigh the advice itself.
+    requirement: The recommendations take up the supply problem.
+    check: {type: regex, path: "*.docx", pattern: '(?is)Recommendations.*(kettle|stock|inventory|suppl)'}
 
   - id: form
     requirement: The report has the form that was asked for.

@@ -1,4 +1,4 @@
-# To adapt it, replace the inputs and the figures. Slides hold fragments, so prefer `number` with `near` to a fact.
+# To adapt it, replace the inputs and the figures. Give `near` to a figure that could turn up by chance.
 id: slide-deck
 goal: >-
   From quarters.csv and notes.txt, make a PowerPoint deck of 4 to 6 slides for Fernway's year-end board meeting. Show
@@ -19,7 +19,7 @@ checkpoints:
     checkpoints:
       - id: revenue
         requirement: The deck gives the year's revenue.
-        check: {type: number, path: "*.pptx", value: 1960000, near: revenue}
+        check: {type: number, path: "*.pptx", value: 1960000}
       - id: churn # 15 / 250
         requirement: The deck gives the churn rate in Q4.
         check: {type: number, path: "*.pptx", value: "6%", near: churn}

@@ -2,10 +2,10 @@
 # starts from a fresh page, so it carries all of its own steps.
 id: web-page
 goal: >-
-  Build index.html, an order pad for our café that works offline. Staff choose an item of menu.csv by its name in
-  select#item, type into input#quantity and press button#add. Each addition is a line of ul#order with a button.remove,
-  and #total shows the sum, as in $7.50. The order survives a reload. A quantity under 1 is refused, with a message in
-  #error.
+  Build index.html, an order pad for our café that works offline. Staff choose from select#item, which lists just the
+  names in menu.csv, type into input#quantity and press button#add. Each addition is a line of ul#order with a
+  button.remove, and #total shows the sum, as in $7.50. The order survives a reload. A quantity under 1 is refused, with
+  a message in #error, which is otherwise empty.
 inputs: [menu.csv]
 tags: [web, code]
 checkpoints:
@@ -49,7 +49,7 @@ checkpoints:
         check:
           type: html
           path: index.html
-          steps: [{fill: "#quantity", text: 1}, {click: "#add"}, {click: "#order .remove"}]
+          steps: [{select: "#item", text: Espresso}, {fill: "#quantity", text: 1}, {click: "#add"}, {click: .remove}]
           selector: "#total"
           text: $0.00
       - id: reload
@@ -58,7 +58,7 @@ checkpoints:
         check:
           type: html
           path: index.html
-          steps: [{fill: "#quantity", text: 1}, {click: "#add"}, {reload: true}]
+          steps: [{select: "#item", text: Espresso}, {fill: "#quantity", text: 1}, {click: "#add"}, {reload: true}]
           selector: "#order li"
           equals: 1
       - id: refusal
@@ -66,7 +66,7 @@ checkpoints:
         check:
           type: html
           path: index.html
-          steps: [{fill: "#quantity", text: 0}, {click: "#add"}]
+          steps: [{select: "#item", text: Espresso}, {fill: "#quantity", text: 0}, {click: "#add"}]
           selector: "#error:not(:empty)"
 
   - id: design
