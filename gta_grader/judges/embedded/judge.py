@@ -12,9 +12,9 @@ from pydantic import TypeAdapter
 
 from gta_grader.evidence import Evidence, Exhibit, blind_spot
 from gta_grader.judges.base import scope
-from gta_grader.judges.embedded.download import SETTING, chosen_model, identity, model_files
+from gta_grader.judges.embedded.download import SETTING, chosen_model
 from gta_grader.model import CannotGrade, Checkpoint, Node, Verdict, describe
-from gta_grader.runtime.extras import require_extra
+from gta_grader.runtime.hub import identity, model_files, require_local_models
 from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.store import Store, key_of
 
@@ -108,8 +108,7 @@ class EmbeddedJudge:
         return self._network.support(pairs)
 
     def _load(self) -> "Network":
-        for module in ("huggingface_hub", "numpy", "safetensors", "threadpoolctl", "tokenizers"):
-            require_extra("embedded", module, "Judging a fact with no chat judge")
+        require_local_models("Judging a fact with no chat judge")
         from gta_grader.judges.embedded.network import Network
 
         try:

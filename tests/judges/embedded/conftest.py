@@ -3,9 +3,10 @@ import asyncio
 import pytest
 
 from gta_grader.judges.embedded import EmbeddedJudge
-from gta_grader.judges.embedded.download import DEFAULT_MODEL, SETTING, model_files
+from gta_grader.judges.embedded.download import DEFAULT_MODEL, SETTING
 from gta_grader.judges.embedded.network import Network
 from gta_grader.model import Checkpoint, Node
+from gta_grader.runtime.hub import model_files
 from gta_grader.runtime.store import Store
 
 

@@ -9,8 +9,9 @@ import pytest
 
 from gta_grader.judges.embedded import EmbeddedJudge
 from gta_grader.judges.embedded import judge as judge_module
-from gta_grader.judges.embedded.download import DEFAULT_MODEL, SETTING, model_files
+from gta_grader.judges.embedded.download import DEFAULT_MODEL, SETTING
 from gta_grader.runtime import extras
+from gta_grader.runtime.hub import model_files
 from gta_grader.runtime.store import Store
 from tests.conftest import write_files
 from tests.judges.embedded.cases import FACT
@@ -81,7 +82,7 @@ def test_a_cached_model_needs_no_network(network):
     code = f"""
 import socket
 socket.socket.connect = socket.getaddrinfo = lambda *_, **__: exit("the network was used")
-from gta_grader.judges.embedded.download import model_files
+from gta_grader.runtime.hub import model_files
 print(model_files({DEFAULT_MODEL!r}, False).weights.is_file())"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True\n"
 
