@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gta_grader.checks.atomic.base import prediction_of
 from gta_grader.evidence import Evidence
-from gta_grader.model import BrokenDeliverable, CannotGrade, Task, Verdict
+from gta_grader.model import CannotGrade, Task, Verdict
 from gta_grader.model.atomic.steps import Similar
 from gta_grader.model.published import RULES
 from gta_grader.model.results import Figures, Flag, Share
@@ -28,7 +28,7 @@ def measure(
     if not (rule and rule.shares and rule.of_steps):
         return None
     prediction = None
-    with suppress(CannotGrade, BrokenDeliverable):  # The leaves already give the cause.
+    with suppress(CannotGrade):  # The leaves already give the cause.
         prediction = prediction_of(evidence) if evidence else None
     faults = []
 

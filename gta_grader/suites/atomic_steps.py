@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from gta_grader.model import Task
 from gta_grader.model.atomic.reference import OFFERED, checks_of, reference_calls
 from gta_grader.model.atomic.steps import Step, calls_in, normalised
-from gta_grader.traces.cleaning import text_of
+from gta_grader.traces.cleaning import error_of, text_of
 from gta_grader.traces.gta import read_steps
-from gta_grader.traces.react import parse_step
-from gta_grader.traces.values import Record, mapping, mappings, word
+from gta_grader.traces.react import REPLY_LINE, parse_step
+from gta_grader.traces.values import Record, mapping, mappings
 
 _REACT = re.compile(r"(Action|Tool) Input:|Final ?Answer:")
 # In a transcript, a tool's result runs until the agent's next reply begins.
-_RESULT = re.compile(r"^Response:(.*?)(?=^(?:Thought|Action|Tool|Final ?Answer):|\Z)", re.DOTALL | re.MULTILINE)
+_RESULT = re.compile(rf"^(?:Response|Observation):(.*?)(?={REPLY_LINE.pattern}|\Z)", re.DOTALL | re.MULTILINE)
 
 
 def flattened(value: object) -> Iterator[object]:
@@ -48,10 +48,10 @@ def structured(prediction: object, task: Task, *, step_by_step: bool, is_text: b
     steps: list[object] = []
     for one in replies:
         if (text := _react(one, is_text)) is not None:
-            is_one_reply = len(replies) > 1 and not text.startswith("Response:")
+            is_one_reply = len(replies) > 1 and not _RESULT.match(text)
             steps += [_parsed(text, task)] if is_one_reply else _transcript(text, task)
         elif is_text and mapping(one).get("role") in ("system", "user") and steps:
-            steps.append(mapping(one) | {"role": "tool"})
+            steps.append({**mapping(one), "role": "tool"})
         else:
             steps.append(one)
     return steps
@@ -96,7 +96,7 @@ def _parsed(reply: str, task: Task) -> Record:
 def read_step(step: object) -> Step:
     given = mapping(step)
     # The benchmark's evaluator counts a step as failed if it has this key at all.
-    error = _cause(given["error"]) if "error" in given else None
+    error = error_of(given) if "error" in given else None
     if given.get("tool_calls"):
         function = mapping(next(iter(mappings(given["tool_calls"])), {}).get("function"))
         if isinstance(function.get("name"), str):
@@ -123,8 +123,3 @@ def signature(calls: list[Step]) -> list[str]:
 
 def _shape(call: Step) -> str:
     return json.dumps([call.tool, normalised(call.arguments, {})], sort_keys=True)
-
-
-def _cause(error: object) -> str:
-    named = ": ".join(filter(None, (word(mapping(error).get(key)) for key in ("type", "msg"))))
-    return named or (text_of(error) if error else "")

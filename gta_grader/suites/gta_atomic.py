@@ -1,6 +1,7 @@
 """GTA-Atomic's `dataset.json`. A task gets a group of leaves for each mode, and a run is graded on one of them."""
 
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from gta_grader.model.atomic.reference import ANSWER, CALL, END_TO_END, IMAGE, OFFERED, SCORING, STEP_BY_STEP, USES
@@ -17,20 +18,25 @@ def recognises(data: object) -> bool:
 def read(file: DataFile, suite: Suite) -> None:
     warned = len(suite.warnings)
     for name, entry in file.data.items():
-        place = f"{file.path}: task {name}"
-        try:
-            suite.add(_task(name, mapping(entry)), file.path.parent, lambda _, place=place: place)  # type: ignore[misc]
-        except ValueError as fault:
-            suite.problems.append(f"{place}: {fault}")
+        _add(name, mapping(entry), file.path, suite)
     # These are all about absent images, which only running an agent needs.
     del suite.warnings[warned:]
 
 
+def _add(name: str, entry: Record, path: Path, suite: Suite) -> None:
+    # Finding a line would take a second parse of the whole file.
+    place = f"{path}: task {name}"
+    try:
+        suite.add(_task(name, entry), path.parent, lambda _: place)
+    except ValueError as fault:
+        suite.problems.append(f"{place}: {fault}")
+
+
 def _task(name: str, entry: Record) -> Record:
-    dialog = mappings(entry.get("dialogs"))
+    dialog = list(mappings(entry.get("dialogs")))
     if not dialog or "gt_answer" not in entry:
         raise ValueError("a task must be a mapping with tools, dialogs and gt_answer")
-    tools = {word(tool.get("name")): mappings(tool.get("inputs")) for tool in mappings(entry.get("tools"))}
+    tools = {word(tool.get("name")): list(mappings(tool.get("inputs"))) for tool in mappings(entry.get("tools"))}
     steps = [_reference_call(step, tools) for step in dialog if step.get("role") == "assistant"]
     kind, answer = _reference_answer(entry["gt_answer"])
     return {
@@ -48,7 +54,7 @@ def _task(name: str, entry: Record) -> Record:
 
 def _reference_call(step: Record, tools: dict[str, list[Record]]) -> Record | None:
     """None for an answer."""
-    if not (calls := mappings(step.get("tool_calls"))):
+    if not (calls := list(mappings(step.get("tool_calls")))):
         return None
     function = mapping(calls[0].get("function"))
     tool = word(function.get("name"))
@@ -76,7 +82,7 @@ def _step_by_step(steps: list[Record | None], answer: Record) -> list[Record]:
             requirement, check = "gives the right answer" if answer else "is an answer", {"type": ANSWER, **answer}
         # A reference answer is half of the task, so that right calls cannot carry a wrong one.
         weight = max(len(steps) - 1, 1) if answer and not call else 1
-        leaves.append(_leaf(f"step-{number}", f"Step {number} {requirement}.", weight, check | {"step": number}))
+        leaves.append(_leaf(f"step-{number}", f"Step {number} {requirement}.", weight, {**check, "step": number}))
     return leaves
 
 

@@ -106,7 +106,7 @@ def _submission(record: Record, origin: Path, scraped_for: Task | None) -> Submi
     )
 
 
-def _seconds(meta: Record) -> float | None:
+def _seconds(meta: Mapping[str, Any]) -> float | None:
     """Each of the scripts that make packs has its own place for the time."""
     places = (
         meta.get("elapsed_sec"),

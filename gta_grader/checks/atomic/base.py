@@ -9,9 +9,11 @@ from pydantic import BaseModel, ConfigDict
 from gta_grader.checks.base import Check, Finding
 from gta_grader.checks.fields import Text
 from gta_grader.evidence import Evidence
+from gta_grader.model import CannotGrade
 from gta_grader.model.atomic.steps import Prediction, Similar, Step
 from gta_grader.runtime.similarity import Similarity
 from gta_grader.runtime.store import Store
+from gta_grader.traces import trace_of
 from gta_grader.traces.cleaning import clean
 
 _SHOWN = 600
@@ -43,7 +45,19 @@ def prediction_of(evidence: Evidence) -> Prediction:
     submission = evidence.submission
     if submission.prediction:
         return submission.prediction
-    return Prediction(is_step_by_step=False, steps=(Step("answer", submission.final_message),))
+    if not (evidence.work or submission.trace):
+        return Prediction(is_step_by_step=False)
+    try:
+        trace = trace_of(evidence)
+    except CannotGrade as fault:
+        if submission.trace and not submission.final_message.strip():  # The answer may be in it too.
+            raise
+        return Prediction(False, (Step("answer", submission.final_message),), unseen=str(fault))
+    calls = (Step("call", tool=call.tool, arguments=call.arguments, error=call.cause or None) for call in trace.calls)
+    final = submission.final_message.strip() or ("" if trace.failure else trace.final or "")
+    last = Step("crash", trace.failure) if trace.failure and not final else Step("answer", final)
+    unseen = f"the trace may not record every call: {trace.gaps[0]}" if trace.gaps else None
+    return Prediction(False, (*calls, last), unseen=unseen)
 
 
 def show_call(tool: str, arguments: Any) -> str:

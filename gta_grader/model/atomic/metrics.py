@@ -36,11 +36,12 @@ def _is_well_formed(step: Step | None, wanted: str) -> bool:
 
 
 def _end_to_end(task: Task, credits: Credits, prediction: Prediction | None) -> dict[str, Share]:
+    calls = prediction.calls if prediction and not prediction.unseen else None
     found = {}
     for letter, tools in CATEGORIES.items():
         hits = _share(credits.get(name) for name, check in checks_of(task, USES) if check["tool"] in tools)
-        made = sum(call.tool in tools for call in prediction.calls) if prediction else hits.of
-        found[f"{letter}_f1"] = Share(2 * hits.low, 2 * hits.high, hits.of + made, may_be_larger=not prediction)
+        made = hits.of if calls is None else sum(call.tool in tools for call in calls)
+        found[f"{letter}_f1"] = Share(2 * hits.low, 2 * hits.high, hits.of + made, may_be_larger=calls is None)
     return found | {
         "ans_acc": _share(credits.get(name) for name, _ in checks_of(task, ANSWER)),
         "ans_acc_i": _share(credits.get(name) for name, _ in checks_of(task, ANSWER, IMAGE)),

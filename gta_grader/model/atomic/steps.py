@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
+from gta_grader.model.errors import CannotGrade
+
 CATEGORIES = {
     "p": ("OCR", "ImageDescription", "RegionAttributeDescription", "TextToBbox"),
     "o": ("DrawBox", "AddText", "GoogleSearch"),
@@ -39,6 +41,8 @@ class Prediction(NamedTuple):
     steps: tuple[Step, ...] | None = None
     # The record's own copy of the reference calls, with the paths of the machine that ran it.
     gold: tuple[Step, ...] = ()
+    # Why the agent's calls are not known, if they are not.
+    unseen: str | None = None
 
     def at(self, number: int | None) -> Step | None:
         """The step of this number, counted from 1, or else the last."""
@@ -47,6 +51,8 @@ class Prediction(NamedTuple):
 
     @property
     def calls(self) -> list[Step]:
+        if self.unseen:
+            raise CannotGrade(self.unseen)
         return calls_in(self.steps or ())
 
 

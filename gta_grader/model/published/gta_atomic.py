@@ -44,7 +44,7 @@ def _of_steps(task: Task, prediction: Prediction, similar: SimilarIfPossible) ->
     gold = reference_calls(task)
     if len(prediction.gold) == len(gold):
         gold = list(prediction.gold)
-    else:
+    elif not prediction.unseen:
         gold = [_on_their_machine(call, prediction) for call in gold]
     return (_step_by_step if prediction.is_step_by_step else _end_to_end)(task, prediction, gold, similar)
 
@@ -84,25 +84,25 @@ def _step_by_step(task: Task, prediction: Prediction, gold: list[Step], similar:
 
 
 def _end_to_end(task: Task, prediction: Prediction, gold: list[Step], similar: SimilarIfPossible) -> Figures:
-    last, answer, calls = prediction.at(None), _reference_answer(task), prediction.calls
+    last, answer = prediction.at(None), _reference_answer(task)
+    calls = [] if prediction.unseen else prediction.calls
+    of_calls, used = _call_counts(calls), {call.tool for call in calls}
+    for letter, tools in CATEGORIES.items():
+        of_calls[f"{letter}_hits"] = sum(call.tool in tools and call.tool in used for call in gold)
+        of_calls[f"{letter}_made"] = sum(call.tool in tools for call in calls)
+        of_calls[f"{letter}_gold"] = sum(call.tool in tools for call in gold)
     if answer is None:
-        score = _image_score(calls, gold, similar)
+        score = None if prediction.unseen else _image_score(calls, gold, similar)
     else:
         score = _answer_score(last.text, answer, similar) if last and last.is_text and last.text else 0
-    figures = {
+    return {
         "score": score,
         "total_ansacc": score if answer else 0,
         "answers": int(answer is not None),
         "total_ansacc_wimggen": score,
         "tasks": 1,
-        **_call_counts(calls),
+        **(dict.fromkeys(of_calls) if prediction.unseen else of_calls),
     }
-    used = {call.tool for call in calls}
-    for letter, tools in CATEGORIES.items():
-        figures[f"{letter}_hits"] = sum(call.tool in tools and call.tool in used for call in gold)
-        figures[f"{letter}_made"] = sum(call.tool in tools for call in calls)
-        figures[f"{letter}_gold"] = sum(call.tool in tools for call in gold)
-    return figures
 
 
 def _reference_answer(task: Task) -> CheckData | None:
