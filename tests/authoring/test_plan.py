@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from gta_grader import InputError
+from gta_grader.api.linting import lint
 from gta_grader.api.planning import plan
 from gta_grader.cli import main
 from gta_grader.suites import load_rubrics
@@ -61,6 +62,7 @@ def test_a_goal_is_outlined_split_and_reviewed(run, chat_server):
     assert (tree["content"].weight, tree["total"].fact, tree["chart"].visual) == (3, "Revenue was 412,900.", True)
     assert load_rubrics([result.out]).tasks["sales"].inputs == ("../orders.csv",)
     assert (result.requests, result.warnings) == (3, [])
+    assert {one.level for one in lint(result.out, judge="none").findings} == {"untested"}
     assert "Kettles\t112900" in chat_server.requests[0].text
     assert "Split these further: content." in chat_server.requests[1].text
 

@@ -91,7 +91,8 @@ class Planner:
                 draft = await revised("split", wanted=wanted)
         assembly = await asyncio.to_thread(Assembly, draft, self._goal, grounds)
         if draft.items:
-            doubts = wording_faults([part for parts in assembly.parts.values() for part in parts])
+            tops = tuple(part for parts in assembly.parts.values() for part in parts)
+            doubts = list(wording_faults(replace(self._task, checkpoints=tops).walk())) if tops else []
             draft = await revised("review", refusals=assembly.refusals, doubts=doubts)
             assembly = await asyncio.to_thread(Assembly, draft, self._goal, grounds)
         if assembly.refusals:
