@@ -1,5 +1,5 @@
 import sys
 
-from gta_grader.cli import main
+from gta_grader.cli import run
 
-sys.exit(main())
+sys.exit(run())

@@ -1,15 +1,16 @@
 """The `gta-grader` command. Each module here declares one command and prints its result, with no logic."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
 
 from gta_grader import __version__
-from gta_grader.cli import calibrate, grade, read
+from gta_grader.cli import calibrate, convert, grade, init, lint, plan, read, trace
 from gta_grader.cli.output import BAD_INPUT, INTERRUPTED, complain
 
-_COMMANDS = (grade, read, calibrate)
+_COMMANDS = (grade, init, plan, lint, convert, read, trace, calibrate)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,3 +40,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return status
+
+
+def run() -> int:
+    """`main` for a process of its own, where the collector need not keep scanning what the imports built."""
+    gc.set_threshold(50_000, 20, 100)
+    try:
+        return main()
+    finally:
+        gc.freeze()

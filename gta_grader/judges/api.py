@@ -16,6 +16,8 @@ from gta_grader.model import BrokenDeliverable, CannotGrade, Node, Verdict
 from gta_grader.runtime.store import Store, key_of
 from gta_grader.runtime.verdicts import load_verdicts, save_verdicts
 
+_LITTLE_BYTES = 100_000
+
 
 class _Ballot:
     """One sample of one model, on the leaves of one dossier."""
@@ -66,7 +68,8 @@ class ApiJudge:
             await member.client.close()
 
     async def _judge_group(self, evidence: Evidence, leaves: Sequence[Node]) -> dict[str, Verdict]:
-        dossier, ballots = await asyncio.to_thread(self._prepare, evidence, leaves)
+        prepare = partial(self._prepare, evidence, leaves)
+        dossier, ballots = prepare() if _is_little_text(evidence) else await asyncio.to_thread(prepare)
         composer, rulings = Composer(dossier), Rulings(dossier, self._threshold)
         work: dict[Member, list[tuple[_Ballot, Sequence[Node]]]] = {}
         for ballot in ballots:
@@ -102,6 +105,12 @@ class ApiJudge:
         return [leaves[len(leaves) * n // count : len(leaves) * (n + 1) // count] for n in range(count)]
 
 
+def _is_little_text(evidence: Evidence) -> bool:
+    """Then a thread would cost more than the work that it takes off the event loop."""
+    is_text = all(exhibit.document.kind in ("text", "markdown") for exhibit in evidence.work)
+    return is_text and not evidence.inputs and sum(exhibit.size for exhibit in evidence.work) < _LITTLE_BYTES
+
+
 async def _hear_all(
     member: Member, jobs: Sequence[tuple[_Ballot, Sequence[Node]]], composer: Composer, rulings: Rulings
 ) -> None:
@@ -133,6 +142,6 @@ async def _count(
 ) -> dict[str, Verdict]:
     for member, jobs in work.items():
         for _, batch in jobs:
-            request = await asyncio.to_thread(composer.compose, batch, member.context, member.picture_budget, (), "")
+            request = await composer.compose(batch, member.context, member.picture_budget)
             member.client.meter.record(member.estimate(request, len(batch)))
     return {node.checkpoint.id: Verdict(score=None, reason="a dry run") for node in leaves}

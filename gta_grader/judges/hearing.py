@@ -1,6 +1,5 @@
 """Asks one model about one batch of leaves until each has a verdict that stands, or a cause why it has none."""
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -74,9 +73,7 @@ class Hearing:
         if member.client.stopped:
             raise CannotGrade(member.client.stopped)
         context, budget = min(course.context, member.context), min(course.picture_budget, member.picture_budget)
-        request = await asyncio.to_thread(
-            self._composer.compose, leaves, context, budget, course.lookups, course.remark
-        )
+        request = await self._composer.compose(leaves, context, budget, course.lookups, course.remark)
         if foregone := self._rulings.without_asking(leaves, request):
             self._settle(foregone)
             return [node for node in leaves if node.checkpoint.id not in foregone]

@@ -1,8 +1,10 @@
 """Fits the evidence for some leaves into one request."""
 
+import asyncio
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gta_grader.judges import pictures, prompts
@@ -54,10 +56,23 @@ class Composer:
         self._excerpts: Excerpts | None = None
         self._lock = threading.Lock()
 
-    def compose(
+    async def compose(
+        self,
+        leaves: Sequence[Node],
+        context: int,
+        picture_budget: int,
+        lookups: Sequence[Lookup] = (),
+        remark: str = "",
+    ) -> Request:
+        compose = partial(self._compose, leaves, context, picture_budget, lookups, remark)
+        entries = [*self.dossier.inputs, *self.dossier.work]
+        # Drawing pages and indexing text would hold up the event loop; for a little text, a thread costs more.
+        is_slow = any(map(pictures.has_a_look, entries)) or sum(entry.tokens for entry in entries) > context // 4
+        return await asyncio.to_thread(compose) if is_slow else compose()
+
+    def _compose(
         self, leaves: Sequence[Node], context: int, picture_budget: int, lookups: Sequence[Lookup], remark: str
     ) -> Request:
-        """May draw pages and index text, so call it off the event loop."""
         dossier = self.dossier
         in_scope = {entry for node in leaves for entry in dossier.scope(node.checkpoint)}
         entries = [*dossier.inputs, *(entry for entry in dossier.work if entry in in_scope)]

@@ -4,6 +4,7 @@ import asyncio
 import os
 import random
 import re
+import ssl
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -176,6 +177,10 @@ class ChatClient:
             # A proxy from the environment must not carry work that was meant to stay on this machine.
             trust_env=not endpoint.is_local,
             proxy=None if endpoint.is_local else os.environ.get("EVAL_PROXY") or None,
+            # Loading the system's certificates takes 50 ms, which a plain local server never needs.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            if endpoint.is_local and endpoint.base_url.startswith("http:")
+            else True,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         )
         return openai.AsyncOpenAI(

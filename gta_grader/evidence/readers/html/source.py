@@ -36,7 +36,7 @@ def source_passages(markup: str, hidden: Iterable[str]) -> list[Passage]:
                     node.attrs[name] = "…"
         elif node.is_text_node and node.parent and (text := (node.text_content or "").strip()):
             node.replace_with(_without_comments(text) if node.parent.tag in ("script", "style") else "…")
-    code = _DATA_ADDRESS.sub("…", tree.root.html or "")
+    code = _DATA_ADDRESS.sub("…", tree.html or "")
     code = "\n".join(filter(None, map(str.strip, _cut(code, 3 * _LONGEST_CODE).split("\n"))))
     for text in hidden:
         if len(text) >= _SHORTEST_CLAIM and " " in text:

@@ -196,7 +196,7 @@ class Tab:
             if name is not None:
                 await route.fulfill(**self._response(name))
                 return
-            if address.hostname == _HOST or address.scheme == "file":
+            if address.hostname == _HOST or address.scheme not in ("http", "https"):
                 self.missing.append(unquote(address.path[1:]))
             else:
                 self.blocked.append(f"{address.netloc}{address.path}")
