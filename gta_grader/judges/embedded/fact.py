@@ -50,9 +50,15 @@ class Fact:
         # "The report states that" is true of the work exactly when what follows is in it.
         bare = _QUOTED.sub(r"\2", _REPORTED.sub("", tidy(text)))
         self.text = bare[:1].upper() + bare[1:]
-        self.terms = terms(re.sub(f"^{_SUBJECT} ", "", self.text, flags=re.IGNORECASE))
+        subject = re.match(f"{_SUBJECT} ", self.text, re.IGNORECASE)
+        self._subject = subject[0] if subject else ""
+        self.terms = terms(self.text.removeprefix(self._subject))
         self.figures = [figure for figure in figures(self.text) if not figure.is_loose]
         self.names = names(self.text)
+
+    def premise(self, text: str) -> str:
+        """The model must be told that the text is "the report" of a fact that begins so."""
+        return f"{self._subject}says: {text}" if self._subject else text
 
     def has(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.text, re.IGNORECASE))

@@ -37,6 +37,7 @@ _FIGURE = re.compile(
 )
 _POINTED = re.compile(r"(?:\d*|\d{1,3}(?:,\d\d)*(?:,\d{3})+)(?:\.\d+)?")
 _CONTINENTAL = re.compile(r"(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d\d?)?")
+_ROUGHLY = re.compile(r"(?:\b(?:about|around|approximately|approx\.?|roughly|nearly|almost|circa)|[~≈]) ?$", re.I)
 _LONGEST = 25
 
 
@@ -48,9 +49,11 @@ class Figure(NamedTuple):
     unit: str | None
     is_negative: bool
     is_loose: bool
+    is_rough: bool
 
     def equals(self, other: "Figure") -> bool:
-        return self._is_like(other) and (self.values[0] in other.values or other.values[0] in self.values)
+        is_same = self.values[0] in other.values or other.values[0] in self.values
+        return (is_same and self._is_like(other)) or (self.is_rough and self.is_rounded_from(other))
 
     def is_rounded_from(self, other: "Figure") -> bool:
         """4.2 million is rounded from 4,213,000, and 412,900 is not from 412,800."""
@@ -72,6 +75,7 @@ def figures(text: str) -> list[Figure]:
             _UNITS.get((found["currency"] or found["unit"] or "").lower()),
             bool(found["minus"] or found["late_minus"]),
             bool(found["loose"]) or found[0].lower() == "one",
+            bool(_ROUGHLY.search(text, max(found.start() - _LONGEST, 0), found.start())),
         )
         for found in _FIGURE.finditer(text)
         if (values := _values(found))
@@ -82,9 +86,11 @@ def respell(text: str, wanted: Sequence[Figure]) -> str:
     """The text with each wanted amount written as the fact writes it, so that the model need do no arithmetic."""
     for figure in reversed(figures(text)):
         for same in wanted:
-            as_plain = same.values[0] == figure.values[0] and same.is_negative == figure.is_negative
+            is_close = same.is_rounded_from(figure) if same.is_rough else same.values[0] == figure.values[0]
+            as_plain = is_close and same.is_negative == figure.is_negative
             if as_plain and same.equals(figure) and not figure.is_loose and (same.unit or not figure.unit):
-                text = text[: figure.start] + same.text + text[figure.start + len(figure.text) :]
+                spelling = f"about {same.text}" if same.is_rough and not figure.is_rough else same.text
+                text = text[: figure.start] + spelling + text[figure.start + len(figure.text) :]
                 break
     return text
 

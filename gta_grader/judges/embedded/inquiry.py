@@ -63,7 +63,7 @@ class Inquiry:
         return {name: verdict for name, verdict in self._decide(able).items() if verdict.score}
 
     def _decide(self, cases: dict[str, tuple[Fact, Excerpt]]) -> dict[str, Verdict]:
-        chances = self._support([(excerpt.text, fact.text) for fact, excerpt in cases.values()])
+        chances = self._support([(fact.premise(excerpt.text), fact.text) for fact, excerpt in cases.values()])
         return {
             name: self._verdict(rule(fact, excerpt.text, chance), excerpt)
             for (name, (fact, excerpt)), chance in zip(cases.items(), chances, strict=True)

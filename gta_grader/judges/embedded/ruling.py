@@ -13,7 +13,6 @@ _PASS_FROM_IF_SAME_WORDS = 0.95
 _PASS_FROM_IF_VERBATIM = 0.5
 _FAIL_BELOW = 0.3
 
-_ROUGHLY = r"\b(?:about|around|approximately|approx|roughly|nearly|almost|some|circa)\b|[~≈]"
 _BOUND = r"\b(?:than|under|over|below|above|at least|at most|up to|within|between|exceed\w*)\b|[<>≤≥]"
 _COMPARISON = re.compile(
     r"\b(?:than|(?:high|low|larg|small|bigg|great|long|short|cheap|fast|slow|light|heavi|strong|weak|few|old|young)est"
@@ -79,8 +78,7 @@ def _figure_objection(fact: Fact, figure: Figure, text: str, found: list[Figure]
         return None
     lead = fact.text[: figure.start].split()[-2:]
     if any(map(figure.is_rounded_from, found)):
-        is_rough = re.search(_ROUGHLY, " ".join(lead), re.IGNORECASE)
-        return None if is_rough else Ruling(None, f"{figure.text} may be a number of the work, rounded")
+        return Ruling(None, f"{figure.text} may be a number of the work, rounded")
     amounts = [other for other in found if not other.is_loose]
     if amounts and re.search(_BOUND, " ".join(lead), re.IGNORECASE):
         return Ruling(None, f"the work's numbers would have to be compared with {figure.text}", needs_arithmetic=True)

@@ -68,6 +68,17 @@ def test_a_number_counts_by_its_value(judge, evidence_of, written, score):
     assert scores(judge, evidence, "Total revenue was $412,900.") == [score]
 
 
+def test_a_rough_number_admits_what_rounds_to_it(judge, evidence_of):
+    evidence = evidence_of({"q3.txt": "Revenue was $4,213,000."})
+    assert scores(judge, evidence, "Revenue was about $4.2 million.", "Revenue was about $4.3 million.") == [10, 0]
+
+
+def test_a_fact_may_have_the_work_as_its_subject(judge, evidence_of):
+    evidence = evidence_of({"memo.txt": "The disk was full, which caused the outage. We recommend Atlas Hosting."})
+    stated = "The memo recommends Atlas Hosting.", "The report identifies a full disk as the cause."
+    assert scores(judge, evidence, *stated, "The report proposes layoffs.") == [10, 10, 0]
+
+
 def test_a_pass_names_the_model_and_quotes_its_place(judge, evidence_of):
     (verdict,) = ask(judge, evidence_of({"a.txt": "Hello.", "q3.md": REVIEW}), "Costs were $305,150.")
     assert verdict.by == DEFAULT_MODEL
