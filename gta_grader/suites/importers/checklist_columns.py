@@ -64,4 +64,6 @@ def _header(index: int, row: Sequence[str]) -> Header:
     keys = [_key(cell[:100]) for cell in row]
     found = {role: next((keys.index(name) for name in names if name in keys), None) for role, names in _KEYS.items()}
     columns = {role: position for role, position in found.items() if position is not None}
+    if columns.keys() - {"id", "section"} == {"task", "points"}:  # Then each task is a criterion.
+        columns["item"] = columns.pop("task")
     return Header(index, [cell.strip() for cell in row], columns)

@@ -1,7 +1,7 @@
 """A checklist kept as Markdown: boxes, bullets or tables, under headings and nested."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -28,7 +28,7 @@ _PLAIN, _BARE = (
         (r"\d{1,3}(?:[.,]\d+)?\s?%?", ""),
     )
 )
-_TASK_HEADING = re.compile(r"task(?:\s*:\s*|\s+)(?P<name>[^:]+)(?::\s*(?P<title>.*))?", re.IGNORECASE)
+_TASK_HEADING = re.compile(r"task(?: ?: ?| (?=\S*\d))(?P<name>[^:]+)(?::.*)?", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_]+)\1:?((?: ?\(.*\))?)")
 _BELOW_HEADINGS = 7
@@ -186,12 +186,18 @@ def _indent(line: Line) -> int:
 
 
 def _part_goal(lines: list[Line]) -> tuple[list[Line], list[Line]]:
-    """What stands under a heading such as Goal, up to the next heading or box, and all the rest."""
+    """What stands under a heading such as Goal, up to the next heading or criterion, and all the rest."""
+    goal, rest = _part_at(lines, _is_box)
+    has_criteria = any(BULLET.match(line.text) or "|" in line.text for line in rest)
+    return (goal, rest) if has_criteria else _part_at(lines, lambda line: bool(BULLET.match(line.text)))
+
+
+def _part_at(lines: list[Line], ends_goal: Callable[[Line], bool]) -> tuple[list[Line], list[Line]]:
     goal: list[Line] = []
     rest: list[Line] = []
     is_goal = False
     for line in lines:
-        is_goal = names_the_goal(line.text) if line.level else is_goal and not _is_box(line)
+        is_goal = names_the_goal(line.text) if line.level else is_goal and not ends_goal(line)
         (goal if is_goal and not line.level else rest).append(line)
     return goal, rest
 

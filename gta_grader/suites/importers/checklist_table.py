@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from gta_grader.checks.numerals import Numerals
+from gta_grader.checks.phrases import fold
 from gta_grader.model import InputError
 from gta_grader.suites.importers.checklist import Checklist, Item, is_total, names_the_goal, points_of
 from gta_grader.suites.importers.checklist_columns import Header
@@ -71,6 +72,11 @@ def _goal_above(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(" ".join(line) for line in lines if line)
 
 
+def _name_key(name: str) -> str:
+    """A name that is typed again on each row is not always typed alike."""
+    return fold(name).rstrip(".:")
+
+
 class _Reader:
     """A blank task or section is that of the row above, as under a merged cell."""
 
@@ -99,8 +105,8 @@ class _Reader:
         if self._is_footnote(row, index):
             self._checklist(row).omitted.append(f"the note below the table, {label[:60]!r}")
             return
-        if values.get("task", self._task) != self._task:
-            self._task, self._path = values["task"], []
+        if "task" in values and _name_key(values["task"]) != self._task:
+            self._task, self._path = _name_key(values["task"]), []
         checklist = self._checklist(row)
         checklist.goal = values.get("goal", checklist.goal)
         if "section" in values and values["section"] not in self._path[:1]:
@@ -119,12 +125,12 @@ class _Reader:
             section.points = points
 
     def _checklist(self, row: _Row) -> Checklist:
-        return self.checklists.setdefault(self._task, Checklist(row.place, self._task, self._goal))
+        return self.checklists.setdefault(self._task, Checklist(row.place, row.values.get("task", ""), self._goal))
 
     def _section(self, row: _Row) -> Item | None:
         section = None
         for depth, name in enumerate(self._path, start=1):
-            key = (self._task, *(name.casefold() for name in self._path[:depth]))
+            key = (self._task, *map(_name_key, self._path[:depth]))
             if key not in self._sections:
                 self._sections[key] = Item(name, row.place, is_heading=True)
                 (section or self._checklist(row)).items.append(self._sections[key])

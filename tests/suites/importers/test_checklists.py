@@ -37,6 +37,13 @@ def workbook(number_format=None, **sheets):
             "Item\tDescription\tScore\n1\tStates the total\t2.5\n2\tTotal revenue is right\t+1\n"
             "3\tInvents figures\t-2\n\t\t1.5",
         ),
+        ("q3.csv", "Task,Marks\nStates the total,2.5\nTotal revenue is right,1\nInvents figures,-2"),
+        ("q3.md", "# Task\nSum up.\n- States the total (2.5 pts)\n- Total revenue is right\n- Invents figures (-2)"),
+        (
+            "q3.md",
+            "## Task description\nSum up.\n## Task criteria\n- States the total (2.5 pts)\n"
+            "- Total revenue is right\n- Invents figures (-2)",
+        ),
         ("q3.csv", "Criteria,Score,Weight\nStates the total,,2.5\nTotal revenue is right,,1\nInvents figures,,-2"),
         (
             "q3.xlsx",
@@ -80,7 +87,7 @@ def test_a_flat_checklist_is_the_same_however_it_is_kept(load, name, content):
         ),
         (
             "q3.csv",
-            "Category,Criterion,Points\nContent,States the total,3\nStyle,Is brief,1\ncontent,Explains the drop,2",
+            "Category,Criterion,Points\nContent,States the total,3\nStyle,Is brief,1\nｃontent.,Explains the drop,2",
         ),
         (
             "q3.csv",

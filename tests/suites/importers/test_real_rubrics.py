@@ -36,9 +36,11 @@ def test_paperbench_rolls_up_to_its_stored_scores(shared):
 )
 def test_devai_verdicts_give_its_rates_and_ours(shared, judge, place):
     folder = shared / "corpus/devai"
-    tasks = load_rubrics([folder / "instances"]).tasks
+    names = load_rubrics([folder / "instances"]).tasks.keys()
     for agent, totals in read(folder / "expected.json")["totals"].items():
-        assert load_rubrics([folder / "judgment" / agent / place]).tasks.keys() == tasks.keys()
+        # The graded copies are the rubrics here, since those of one task have a requirement more than its instance.
+        tasks = load_rubrics([folder / "judgment" / agent / place]).tasks
+        assert tasks.keys() == names
         files = {name: read(folder / "judgment" / agent / place / f"{name}.json")["requirements"] for name in tasks}
         results = [graded(task, [one["satisfied"] for one in files[name]]) for name, task in tasks.items()]
         expected = totals[judge]
