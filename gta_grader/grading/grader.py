@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from gta_grader.evidence import Evidence, Library
+from gta_grader.evidence.exhibit import FileExhibit
 from gta_grader.grading.checking import run_check
 from gta_grader.grading.flagging import find_flags
 from gta_grader.grading.judging import JudgeChoice, Judging, choose_endpoints
@@ -20,6 +21,8 @@ from gta_grader.model.results import Flag, TaskResult
 from gta_grader.runtime.secrets import redact, remember_keys
 from gta_grader.runtime.similarity import Similarity
 from gta_grader.runtime.store import Store
+
+_LONGEST_BLANK = 4_096
 
 
 @dataclass(slots=True)
@@ -82,14 +85,14 @@ class Grader:
             submission = fetch(whole.id)
             task = _tree_for(whole, submission)
             evidence = Evidence(task, submission or Submission(), self._library)
-            found = find_flags(evidence)
+            found, is_empty = find_flags(evidence), _holds_nothing(evidence)
         except InputError:
             raise
         except Exception as fault:
             task, reason = _tree_for(whole, None), redact(f"could not read the submission: {describe(fault)}")
             return _Checked(task, _all(_leaves(task), Verdict(score=None, reason=reason)))
         leaves = _leaves(task)
-        if _holds_nothing(evidence):
+        if is_empty:
             reason = "The submission holds nothing." if submission else "There is no submission."
             found = (Flag(flags.NOTHING_DELIVERED, None, reason), *found)
             return _Checked(task, _all(leaves, _zero(reason)), found, evidence)
@@ -124,7 +127,16 @@ def _leaves(task: Task) -> list[Node]:
 
 def _holds_nothing(evidence: Evidence) -> bool:
     left = evidence.submission
-    return not (evidence.work or left.trace or left.state or (left.prediction and left.prediction.steps))
+    if evidence.final or left.trace or left.state or (left.prediction and left.prediction.steps):
+        return False
+    return all(map(_is_blank, evidence.files))
+
+
+def _is_blank(file: FileExhibit) -> bool:
+    if file.size > _LONGEST_BLANK or file.document.unread or any(one.text.strip() for one in file.document.passages):
+        return False
+    # A picture has no text either.
+    return not file.size or not file.source.path.read_bytes().strip()
 
 
 def _zero(reason: str) -> Verdict:
