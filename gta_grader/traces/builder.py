@@ -6,22 +6,23 @@ import sys
 from collections import deque
 
 from gta_grader.model.trace import Call, CallOutcome, Trace, Usage
-from gta_grader.traces.cleaning import clean, clean_value, text_of
+from gta_grader.traces.cleaning import CLIPPED, clean, clean_value, fingerprint, text_of
+from gta_grader.traces.errors import UnreadableTrace
+from gta_grader.traces.exits import exit_cause, stated_exit
 from gta_grader.traces.values import parsed
 
 MAX_CALLS = 2_000_000
+FLAGGED = "flagged as an error"
 RESULT_SIZE = 2_000
-# Characters kept for a whole trace. Past these, results become marks and long arguments are clipped.
+# Characters kept for a whole trace. Past these, results and arguments are clipped much shorter.
 RESULTS_KEPT = 8_000_000
 ARGUMENTS_KEPT = 16_000_000
 _SHORT = 200
+_SHORTEST = 60
+_SHORT_ARGUMENTS = 400
 _FINAL_SIZE = 1_000_000
 _ERROR_OPENING = re.compile(r"\W{0,3}(\w*(error|exception)\b\W? ?:|traceback \(most recent)", re.IGNORECASE)
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-
-
-class UnreadableTrace(Exception):
-    """The cause alone. Whoever opened the file adds its name."""
 
 
 class Builder:
@@ -54,8 +55,9 @@ class Builder:
             if not self.in_subagent:
                 self._final = text
 
-    def use(self, usage: Usage) -> None:
-        self.trace.usage = usage + self.trace.usage if self.trace.usage else usage
+    def use(self, usage: Usage | None) -> None:
+        if usage:
+            self.trace.usage = usage + self.trace.usage if self.trace.usage else usage
 
     def pay(self, cost: float | None) -> None:
         if cost is not None:
@@ -85,13 +87,13 @@ class Builder:
 
     def set_arguments(self, call: Call, arguments: object) -> None:
         arguments = parsed(arguments)
-        text = _encode(clean_value(arguments)) if self._arguments_kept < ARGUMENTS_KEPT else None
+        altered: list[int] = []
+        text = _encode(clean_value(arguments, None, altered)) if self._arguments_kept < ARGUMENTS_KEPT else None
         if text is None or self._arguments_kept + len(text) > ARGUMENTS_KEPT:
-            text = _encode(clean_value(arguments, _SHORT))
-            if len(text) > RESULT_SIZE:
-                text = _encode(clean(text, _SHORT))
-            call.clipped = "[… clipped from " in text
-        call.arguments_json = text
+            text = _encode(clean_value(arguments, _SHORTEST, altered := []))
+            if len(text) > _SHORT_ARGUMENTS:
+                text, altered = _encode(clean(text, _SHORTEST)), [fingerprint(arguments)]
+        call.arguments_json, call.clipped, call.altered = text, CLIPPED in text, tuple(sorted(altered))
         self._arguments_kept += len(text)
 
     def waiting(self, call_id: str) -> Call | None:
@@ -115,12 +117,14 @@ class Builder:
 
     def settle(self, call: Call, result: object, outcome: CallOutcome, cause: str = "") -> None:
         """A cause makes the outcome an error, and an error once known stays one."""
+        text = None if result is None else text_of(result)
+        if text and (code := stated_exit(call.tool, text)) is not None:
+            outcome, cause = "ok", exit_cause(code) or cause
         if cause:
             call.outcome, call.cause = "error", call.cause or sys.intern(clean(cause, _SHORT))
         elif call.outcome != "error" and outcome != "unknown":
             call.outcome = outcome
-        if result is not None:
-            text = text_of(result)
+        if text is not None:
             call.result = self._keep(text)
             call.reads_as_error = call.outcome == "unknown" and bool(_ERROR_OPENING.match(text[:_SHORT]))
 
@@ -132,6 +136,6 @@ class Builder:
         return trace
 
     def _keep(self, text: str) -> str:
-        kept = clean(text, RESULT_SIZE if self._results_kept < RESULTS_KEPT else 0)
+        kept = clean(text, RESULT_SIZE if self._results_kept < RESULTS_KEPT else _SHORTEST)
         self._results_kept += len(kept)
         return kept

@@ -1,9 +1,12 @@
 """ReAct text, read as Lagent reads it."""
 
 import json
-from collections.abc import Mapping
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
+from gta_grader.traces.builder import Builder
+from gta_grader.traces.cleaning import error_of
 from gta_grader.traces.values import Record, mappings, word
 
 
@@ -15,9 +18,11 @@ class _Labels(NamedTuple):
 
 _USUAL = _Labels("Action:", "Action Input:", "Final Answer:")
 _VARIANT = _Labels("Tool:", "Tool Input:", "FinalAnswer:")
+REPLY_LINE = re.compile(r"^(Thought|Action|Tool|Final ?Answer):", re.MULTILINE)
+_RESULT_LINE = re.compile(r"(Response|Observation):")
 
 
-def parse_step(text: str, tools: Mapping[str, Record] | None = None) -> Record:
+def parse_step(text: str, tools: Mapping[str, Record] | None = None) -> dict[str, Any]:
     """One reply as a step in GTA's shape: an answer, a call, or a call with an `error`.
 
     `tools` are those on offer, by name and shaped as in `toolmeta.json`. With them, an unknown tool, a missing
@@ -43,6 +48,34 @@ def parse_step(text: str, tools: Mapping[str, Record] | None = None) -> Record:
     return _call(name, arguments)
 
 
+def read_transcript(lines: Iterable[str], builder: Builder) -> None:
+    """A whole run as text: replies, each followed by what the harness wrote back. Nothing flags a tool's failure."""
+    block: list[str] = []
+    read = None
+    for line in lines:
+        opened = _read_result if _RESULT_LINE.match(line) else _read_reply if REPLY_LINE.match(line) else read
+        if opened is not read:
+            if read:
+                read("".join(block), builder)
+            block, read = [], opened
+        block.append(line)
+    if read:
+        read("".join(block), builder)
+
+
+def _read_reply(text: str, builder: Builder) -> None:
+    step = parse_step(text)
+    builder.step()
+    builder.say(step.get("content", "").strip())
+    for entry in step.get("tool_calls", ()):
+        call = builder.call("", entry["function"]["name"], entry["function"]["arguments"])
+        builder.settle(call, None, "unknown", error_of(step))
+
+
+def _read_result(text: str, builder: Builder) -> None:
+    builder.answer("", text.partition(":")[2].strip(), "unknown")
+
+
 def _unfenced(text: str) -> str:
     return text[len("```json") : -len("```")] if text.startswith("```json") and text.endswith("```") else text
 
@@ -56,7 +89,7 @@ def _argument_fault(arguments: Record, tool: Record) -> str | None:
     return None
 
 
-def _call(name: str, arguments: object, error: tuple[str, str] | None = None) -> Record:
+def _call(name: str, arguments: object, error: tuple[str, str] | None = None) -> dict[str, Any]:
     call = {"type": "function", "function": {"name": name, "arguments": arguments}}
     return {"role": "assistant", "tool_calls": [call]} | (
         {"error": {"type": error[0], "msg": error[1]}} if error else {}

@@ -12,9 +12,11 @@ from tests.conftest import ROOT, write_files
 
 MANUAL = (ROOT / "docs/checks.md").read_text(encoding="utf-8")
 TESTS_EXAMPLE, PLUG_IN_EXAMPLE = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+# Checks in a package of their own, such as those of traces, have their own page and tests.
+FILE_CHECKS = [name for name in check_names() if check_class(name).__module__.count(".") == 2]
 
 
-@pytest.mark.parametrize("name", check_names())
+@pytest.mark.parametrize("name", FILE_CHECKS)
 def test_each_check_has_one_valid_example_and_gives_no_credit_for_nothing(name, evidence_of):
     evidence = evidence_of({})
     beside = {"expected.csv": "a,b\n1,2", "expected.png": chart([9]), "tests/x": "x", "test_total.py": TESTS_EXAMPLE}

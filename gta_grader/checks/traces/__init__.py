@@ -1,0 +1,1 @@
+"""Checks on what the agent did, as its trace records it."""
