@@ -88,7 +88,7 @@ class EffortTally:
         self._seconds.add(effort.seconds)
         self._tokens.add(effort.tokens.input + effort.tokens.output if effort.tokens else None)
         self._cost.add(effort.cost)
-        self._with_gaps += bool(effort.gaps)
+        self._with_gaps += bool(effort.gaps or effort.warnings)
         if effort.unreadable:
             self._unreadable.append(effort.unreadable)
         if effort.calls:
@@ -143,7 +143,7 @@ class EffortTally:
         if 0 < covers < self._attempts:
             warnings.append(f"Tool SR covers the {covers} of {self._attempts} tasks that have a readable trace")
         if self._with_gaps:
-            warnings.append(f"{self._with_gaps} of the traces may not record every call")
+            warnings.append(f"{self._with_gaps} of the traces are cut short or may not record every call")
         if self._unreadable:
             warnings.append(
                 f"the effort of {len(self._unreadable)} of the tasks cannot be read, such as {min(self._unreadable)}"

@@ -106,6 +106,8 @@ class Effort:
     failure: str | None = None
     # Why there may have been more calls than those counted.
     gaps: tuple[str, ...] = ()
+    # What was skipped in reading the trace.
+    warnings: tuple[str, ...] = ()
     # Why the trace or `run.json` could not be read.
     unreadable: str | None = None
 

@@ -23,7 +23,10 @@ _SHORTEST_TOKEN = 16
 _SECRET_KEY = re.compile(rf"(?:{_SECRET_NAME}|credentials?|cookie)$", re.IGNORECASE)
 # Within text, as in `API_KEY=…`, `"password": "…"` or `--token …`. Each pattern opens with a plain word and runs on
 # lower-case text, so that it is found many times faster than the names above would be.
-_VALUE = r"""(?:\\?["']? ?[=:] ?| )\\?(["']?)(?:(?:basic|bearer|token) )?([\w.~+/=!@#%^*-]{6,})(?![\w(\[])"""
+_VALUE_CHARACTER = r"[\w.~+/=!@#%^*-]"
+# The value is only looked at, because one that is no key may hold another name.
+_VALUE = rf"""(?=(?:\\?["']? ?[=:] ?| )\\?(["']?)(?:(?:basic|bearer|token) )?({_VALUE_CHARACTER}{{6,60}}+)(?![(\[]))"""
+_WHOLE_VALUE = re.compile(rf"{_VALUE_CHARACTER}+")
 _ASSIGNED = {
     cue: re.compile(rf"({cue}){_VALUE}")
     for cue in ("key", "secret", "password", "passwd", "passphrase", "authorization", "token")
@@ -130,9 +133,10 @@ def _without_keys(text: str) -> str:
     lower = text.replace("İ", "I").lower()
     found = (match for cue, pattern in _ASSIGNED.items() if cue in lower for match in pattern.finditer(lower))
     pieces, done = [], 0
-    for start, end in sorted(match.span(3) for match in found if _assigns_secret(match)):
-        pieces += [text[done:start], REDACTED] if start >= done else []
-        done = max(done, end)
+    for start in sorted(match.start(3) for match in found if _assigns_secret(match)):
+        if start >= done and (value := _WHOLE_VALUE.match(lower, start)):
+            pieces += [text[done:start], REDACTED]
+            done = value.end()
     return "".join([*pieces, text[done:]])
 
 

@@ -3,18 +3,20 @@
 import re
 from functools import lru_cache
 
-from gta_grader.traces.values import Record, first, mapping, parsed, word
+from gta_grader.traces.values import Record, first, mapping, parsed
 
 # Only a tool that runs commands speaks of its own exit. Any other may be quoting a log.
 _RUNS_COMMANDS = re.compile(
     r"(^|[\W_])(bash|sh|(power)?shell|terminal|exec(ute)?|commands?|cmd|apply_patch|write_stdin)($|[\W_])"
 )
+_CODE = re.compile(r"(-?\d{1,10})(?:\.0)?")
 # Codex writes a few labelled lines above a command's output, and Claude Code one.
 _HEADER = re.compile(r"(?:(?:Chunk ID|Wall time):.*\n){0,2}(?:Process exited with code|Exit code:?) (-?\d{1,10})\b")
 
 
 def exit_code(record: Record) -> str | None:
-    return word(first(record, "exit_code", "exitCode", "return_code", "returncode")) or None
+    code = _CODE.fullmatch(str(first(record, "exit_code", "exitCode", "return_code", "returncode")))
+    return code[1] if code else None
 
 
 def exit_cause(code: str | None) -> str:

@@ -15,6 +15,8 @@ WINDOW = 1_000_000
 MAX_RECORD = 64_000_000
 TOO_LONG = f"one record is longer than the limit of {MAX_RECORD:,} bytes"
 DECODER = json.JSONDecoder(strict=False)
+# Such as `-Infinity`, or the two escapes that spell an emoji.
+_LONGEST_TOKEN = 16
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -106,7 +108,8 @@ class _Scanner:
         try:
             end = DECODER.raw_decode(self._window, index)[1]
         except json.JSONDecodeError as error:
-            if self._window_start + len(self._window) < self._size:
+            met_the_edge = error.msg.startswith("Unterminated") or error.pos > len(self._window) - _LONGEST_TOKEN
+            if met_the_edge and self._window_start + len(self._window) < self._size:
                 return None
             raise self._fault(error.msg, self._window_start + error.pos) from None
         start, self._position = self._position, self._window_start + end

@@ -81,6 +81,7 @@ def _measured(trace: Trace) -> Effort:
         cost=trace.cost,
         failure=trace.failure,
         gaps=tuple(trace.gaps),
+        warnings=tuple(trace.warnings),
     )
 
 

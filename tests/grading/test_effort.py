@@ -52,6 +52,12 @@ def test_an_unreadable_trace_is_named_and_the_rest_is_kept(effort_in):
     assert "trace.json: is not a trace" in summary(((), True, found)).warnings[0]
 
 
+def test_a_cut_trace_is_counted_with_a_warning(effort_in):
+    found = summary(((), True, effort_in({"trace.jsonl": made.written(made.codex_exec, made.RUN)[:-9]})))
+    assert found.tool_sr.rate == 50
+    assert found.warnings == ["1 of the traces are cut short or may not record every call"]
+
+
 def test_tool_sr_pools_calls_and_keeps_the_unknown_apart():
     first, second = effort(OCR=CallCounts(ok=3)), effort(OCR=CallCounts(error=1), bash=CallCounts(unknown=4))
     found = summary(((), True, first), ((), True, second), ((), False, None))

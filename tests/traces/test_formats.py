@@ -63,6 +63,8 @@ def test_parallel_results_find_their_calls_and_a_reused_id_the_earliest(read):
         ("run_shell", '{"exit_code": 2}', "error", False),
         ("run_shell", "Exit code: 0\nOutput:\nProcess exited with code 1", "ok", False),
         ("run_shell", "The log says:\nExit code 1", "unknown", False),
+        ("run_shell", '{"exit_code": 2.0}', "error", False),
+        ("run_shell", '{"exit_code": "none"}', "unknown", False),
         ("read_file", '{"exit_code": 2}', "unknown", False),
         ("book", "Error: no seats", "unknown", True),
         ("book", "Errors are rare", "unknown", False),

@@ -160,6 +160,7 @@ def test_memory_does_not_follow_the_size_of_the_file(tmp_path, monkeypatch, form
         f'İ {{"password": "{KEY}"}}',
         json.dumps(json.dumps({"client_secret": KEY})),
         f"login --token {KEY}",
+        f"use the key api_key={KEY * 9}",
         f"postgres://me:{KEY}@db/x",
         f"sk-{KEY}{KEY}",
         "x" * 1_490 + f" sk-{KEY}{KEY} " + "x" * 20_000,
