@@ -1,6 +1,7 @@
 """Measures the embedded judge against labels, through the same interface as a grading job.
 
     python benchmarks/embedded_judge.py realsumm items.jsonl [--part tune] [--summaries 4]
+    python benchmarks/embedded_judge.py paraphrases benchmarks/embedded_paraphrases.yaml [--part tune]
     python benchmarks/embedded_judge.py files facts.jsonl
     python benchmarks/embedded_judge.py claims requirement_cases.jsonl
     python benchmarks/embedded_judge.py scale
@@ -19,6 +20,9 @@ import time
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
+
+import yaml
+from pptx import Presentation
 
 from gta_grader.evidence import Evidence, Library
 from gta_grader.judges.embedded import EmbeddedJudge
@@ -49,6 +53,26 @@ def realsumm(options, library):
             kind = {"abs": "abstractive", "ext": "extractive"}[item["system"][:3]]
             cases = [Case(one["text"], bool(one["label"]), kind, article) for one in item["criteria"]]
             yield Submission(final_message=item["text"]), cases
+
+
+def paraphrases(options, library):
+    for style, works in yaml.safe_load(options.data.read_bytes()).items():
+        for number, work in list(enumerate(works))[options.part == "test" :: 2]:
+            file = options.scratch / f"{style}-{number}.{'pptx' if 'slides' in work else 'md'}"
+            if "slides" in work:
+                save_deck(work["slides"], file)
+            else:
+                file.write_text(work["text"], "utf-8")
+            cases = [Case(fact, label == "met", style, file.name) for label in ("met", "unmet") for fact in work[label]]
+            yield Submission(files={file.name: file}), cases
+
+
+def save_deck(slides, file):
+    deck = Presentation()
+    for title, *bullets in slides:
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = title, "\n".join(bullets)
+    deck.save(file)
 
 
 def claims(options, library):
@@ -170,7 +194,7 @@ async def scale(options, judge, library):
         print(f"{size} rows: score {verdict.score}, {time.process_time() - started:.2f} CPU s")
 
 
-DATA = {"realsumm": realsumm, "files": files, "claims": claims}
+DATA = {"realsumm": realsumm, "paraphrases": paraphrases, "files": files, "claims": claims}
 
 
 async def main():
