@@ -42,7 +42,9 @@ def main() -> None:
     print(f"{'':16}{'CPU s':>8}{'Peak MB':>9}{'Our CPU':>9}{'Our MB':>8}")
     for name in commands:
         seconds, megabytes = (statistics.median(one[name][part] for one in rounds) for part in (0, 1))
-        cpu, memory = (statistics.median(one["gta-grader"][part] / one[name][part] for one in rounds) for part in (0, 1))
+        cpu, memory = (
+            statistics.median(one["gta-grader"][part] / one[name][part] for one in rounds) for part in (0, 1)
+        )
         print(f"{name:16}{seconds:8.2f}{megabytes:9.0f}{cpu:9.2f}{memory:8.2f}")
 
 

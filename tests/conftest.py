@@ -10,12 +10,20 @@ from hypothesis import settings
 import gta_grader
 from gta_grader.evidence import Evidence, Library
 from gta_grader.model import Checkpoint, Submission, Task
+from gta_grader.runtime.browser import has_browser
 from tests.support.chat_server import ChatServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+
+def pytest_runtest_setup(item):
+    """Skips a test marked `needs("ffmpeg")` where that program is missing, except in CI, which must run them all."""
+    for program in (name for mark in item.iter_markers("needs") for name in mark.args):
+        if not (has_browser() if program == "chromium" else shutil.which(program)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
 @pytest.fixture(autouse=True)
