@@ -4,23 +4,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gta_grader.api.calibrating import calibrate
-    from gta_grader.api.grading import Results, agrade, grade
-    from gta_grader.api.reading import read
-    from gta_grader.model import InputError
-    from gta_grader.runtime.endpoint import Endpoint
+    from gta_grader.api.calibrating import calibrate as calibrate
+    from gta_grader.api.converting import convert as convert
+    from gta_grader.api.grading import Results as Results
+    from gta_grader.api.grading import agrade as agrade
+    from gta_grader.api.grading import grade as grade
+    from gta_grader.api.linting import lint as lint
+    from gta_grader.api.planning import aplan as aplan
+    from gta_grader.api.planning import plan as plan
+    from gta_grader.api.reading import read as read
+    from gta_grader.api.starting import init as init
+    from gta_grader.api.tracing import trace as trace
+    from gta_grader.model import InputError as InputError
+    from gta_grader.runtime.endpoint import Endpoint as Endpoint
 
 __version__ = "0.1.0"
-__all__ = ["Endpoint", "InputError", "Results", "agrade", "calibrate", "grade", "read"]
 
+# Each is imported on first use, so that `--help` loads none.
 _HOMES = {
     "Endpoint": "runtime.endpoint",
     "InputError": "model",
     "Results": "api.grading",
     "agrade": "api.grading",
+    "aplan": "api.planning",
     "calibrate": "api.calibrating",
+    "convert": "api.converting",
     "grade": "api.grading",
+    "init": "api.starting",
+    "lint": "api.linting",
+    "plan": "api.planning",
     "read": "api.reading",
+    "trace": "api.tracing",
 }
 
 
@@ -31,4 +45,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)

@@ -23,6 +23,9 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
     parser.add_argument("--submissions", action="store_true", help="each RUN is itself one answer to a one-task rubric")
     parser.add_argument("--fail-under", type=float, metavar="SCORE", help="exit 1 if a run's Root Score is below this")
     parser.add_argument("--dry-run", action="store_true", help="give requests, tokens and price, and send nothing")
+    parser.add_argument(
+        "--stages", action="store_true", help="have the judge name, from the trace, where each failure began"
+    )
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     add_judge_options(parser)
     return parser
@@ -37,6 +40,7 @@ def execute(options: argparse.Namespace) -> int:
         out=options.out,
         submissions=options.submissions,
         dry_run=options.dry_run,
+        stages=options.stages,
         progress=sys.stderr.isatty(),
         **judge_settings(options),
     )

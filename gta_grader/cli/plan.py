@@ -2,7 +2,7 @@
 
 import argparse
 
-from gta_grader.cli.judge_options import add_judge_options, judge_settings
+from gta_grader.cli.judge_options import add_model_options, judge_settings
 from gta_grader.cli.output import DONE, INCOMPLETE, AddParser, complain, show
 
 _OWN = ("out", "inputs", "tasks", "deepen", "propose_checks", "max_depth", "max_leaves", "force")
@@ -24,7 +24,7 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
     add("--propose-checks", action="store_true", help="keep the rubric, and give checks to leaves that code can decide")
     add("--max-depth", type=int, metavar="N", help="most levels of new checkpoints (default 4)")
     add("--max-leaves", type=int, metavar="N", help="most new leaves for a task (default 40)")
-    add_judge_options(parser)
+    add_model_options(parser, "the chat model that plans (default: EVAL_OPENAI_MODEL), or MODEL@URL")
     return parser
 
 
@@ -32,9 +32,7 @@ def execute(options: argparse.Namespace) -> int:
     from gta_grader.api.planning import plan
 
     given = {name: getattr(options, name) for name in _OWN if getattr(options, name) is not None}
-    # A switch that is off was not given.
-    model = {name: value for name, value in judge_settings(options).items() if value is not False}
-    result = plan(options.goal, **given, **model)
+    result = plan(options.goal, **given, **judge_settings(options))
     complain("warning", result.warnings)
     complain("failed", [f"{name}: {cause}" for name, cause in result.failed.items()])
     show(str(result))

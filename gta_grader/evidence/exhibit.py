@@ -8,7 +8,6 @@ from gta_grader.evidence.document import Document, Picture, Source, Table
 from gta_grader.evidence.library import Library
 from gta_grader.evidence.readers.text import line_passages
 from gta_grader.evidence.steps import Rendering, Step
-from gta_grader.model import FINAL_MESSAGE
 from gta_grader.runtime.store import key_of
 
 
@@ -62,14 +61,17 @@ class FileExhibit:
     def render(self, steps: Sequence[Step] = (), selector: str | None = None, screenshots: bool = False) -> Rendering:
         """A web page after the steps.
 
-        Raises BrokenDeliverable if a step cannot be done, and CannotGrade for an invalid selector or no browser.
+        Raises BrokenDeliverable if a step cannot be done, and CannotGrade for an invalid selector, for no browser, or
+        if the step may have needed an outside script.
         """
         return self._library.render(self.source, self._digests, steps, selector, screenshots)
 
 
-class FinalMessage:
-    def __init__(self, text: str) -> None:
-        self.name = FINAL_MESSAGE
+class TextExhibit:
+    """Text that is no file, such as the final message."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
         self.size = len(text)
         self.digest = key_of(text).hex()
         self.document = Document(kind="text", passages=tuple(line_passages(text)))

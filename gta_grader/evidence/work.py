@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
-from gta_grader.evidence.exhibit import Exhibit, FinalMessage, open_files
+from gta_grader.evidence.exhibit import Exhibit, TextExhibit, open_files
 from gta_grader.evidence.library import Library
 from gta_grader.model import FINAL_MESSAGE, Submission, Task
 
@@ -24,7 +24,7 @@ class Evidence:
         submitted = open_files(submission.files, library)
         self.files = [exhibit for exhibit in submitted if exhibit.digest not in given]
         self.copied_inputs = [exhibit.name for exhibit in submitted if exhibit.digest in given]
-        self.final = FinalMessage(submission.final_message) if submission.final_message.strip() else None
+        self.final = TextExhibit(FINAL_MESSAGE, submission.final_message) if submission.final_message.strip() else None
 
     @property
     def work(self) -> Sequence[Exhibit]:

@@ -15,37 +15,46 @@ def run_check(
 ) -> Verdict:
     """The boundary: checks and readers just raise, and here that becomes a zero or an ungraded leaf."""
     assert leaf.check
-    by = f"check:{leaf.check['type']}"
     try:
         check = parse_check(leaf.check, evidence.task.folder, allow_unsandboxed=allow_unsandboxed)
         if isinstance(check, AtomicCheck):
-            return _verdict(check.compare(prediction_of(evidence), similar), by)
+            return _verdict(check.compare(prediction_of(evidence), similar), leaf)
         if (fingerprint := check.fingerprint()) is None:
-            return _verdict(check.run(evidence), by)
+            return _verdict(check.run(evidence), leaf)
         marks = [f"{one.name} {one.digest}" for part in (evidence.inputs, evidence.work) for one in part]
-        keys = {leaf.id: key_of("check", repr(leaf.check), fingerprint, evidence.library.equipment, *marks)}
+        keys = {
+            leaf.id: key_of(
+                "check", repr((leaf.check, leaf.is_penalty)), fingerprint, evidence.library.equipment, *marks
+            )
+        }
         if not (verdicts := load_verdicts(store, keys)):
-            verdicts = {leaf.id: _verdict(check.run(evidence), by)}
+            verdicts = {leaf.id: _verdict(check.run(evidence), leaf)}
             save_verdicts(store, keys, verdicts)
         return verdicts[leaf.id]
     except BrokenDeliverable as fault:  # The agent's failure: a zero that counts.
-        return Verdict(score=0, by=by, reason=redact(str(fault)))
+        return Verdict(score=0, by=_name(leaf), reason=redact(str(fault)))
     except InputError:  # The store has failed, so nothing more could be kept.
         raise
     except Exception as fault:  # Ours: never a zero, and never the end of the job.
-        return Verdict(score=None, by=by, reason=redact(describe(fault)))
+        return Verdict(score=None, by=_name(leaf), reason=redact(describe(fault)))
 
 
-def _verdict(finding: Finding, by: str) -> Verdict:
+def _verdict(finding: Finding, leaf: Checkpoint) -> Verdict:
     if not 0 <= finding.credit <= 1:
         raise ValueError(f"the check gave a credit of {finding.credit}, outside 0 to 1")
     expected, observed = redact(finding.expected), redact(finding.observed)
     location = ", ".join(filter(None, (finding.file, finding.location))) or None
     return Verdict(
         score=FULL_MARKS * finding.credit,
-        by=by,
-        reason=f"Expected: {expected}. Saw: {observed}" + (f" ({location})" if location else ""),
+        by=_name(leaf),
+        reason=f"{'A fault if there is' if leaf.is_penalty else 'Expected'}: {expected}. Saw: {observed}"
+        + (f" ({location})" if location else ""),
         expected=expected,
         observed=observed,
         location=location,
     )
+
+
+def _name(leaf: Checkpoint) -> str:
+    assert leaf.check
+    return f"check:{leaf.check['type']}"

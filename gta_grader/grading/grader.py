@@ -18,9 +18,11 @@ from gta_grader.judges.base import scope
 from gta_grader.model import InputError, Node, Submission, Task, Verdict, describe, flags, roll_up
 from gta_grader.model.published import RULES
 from gta_grader.model.results import Flag, TaskResult
+from gta_grader.model.trace import Effort
 from gta_grader.runtime.secrets import redact, remember_keys
 from gta_grader.runtime.similarity import Similarity
 from gta_grader.runtime.store import Store
+from gta_grader.traces import effort_of
 
 _LONGEST_BLANK = 4_096
 
@@ -34,6 +36,7 @@ class _Checked:
     evidence: Evidence | None = None
     to_judge: Sequence[Node] = field(default_factory=list)
     measures: Measures | None = None
+    effort: Effort | None = None
 
 
 class Grader:
@@ -70,14 +73,19 @@ class Grader:
         if checked.evidence and checked.to_judge:
             checked.verdicts |= await self.judging.decide(checked.evidence, checked.to_judge)
         threshold = self.settings.threshold
-        return task_result(
+        result = task_result(
             checked.tree, checked.verdicts, checked.flags, threshold, run=run, trial=trial, measures=checked.measures
         )
+        result.effort = checked.effort
+        if self.settings.stages and checked.evidence and result.status != "missing" and not self.settings.dry_run:
+            await self.judging.add_stages(checked.evidence, result)
+        return result
 
     def _check_and_measure(self, task: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
         checked = self._check(task, fetch)
         if not self.settings.dry_run:
             checked.measures = measure(task, checked.tree, checked.evidence, checked.verdicts, self._similar)
+            checked.effort = effort_of(checked.evidence) if checked.evidence else None
         return checked
 
     def _check(self, whole: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
@@ -105,7 +113,7 @@ class Grader:
                 )
             elif leaf.check:
                 verdicts[leaf.id] = Verdict(score=None, reason="a dry run")
-            elif not scope(evidence, leaf):
+            elif not (leaf.trace or scope(evidence, leaf)):
                 verdicts[leaf.id] = _zero(
                     f"Nothing was delivered that matches {leaf.path}." if leaf.path else "Nothing was delivered."
                 )

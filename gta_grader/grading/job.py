@@ -42,10 +42,12 @@ async def grade_runs(
     ungraded = dict(sorted(causes.items(), key=lambda item: (-item[1], item[0]))[:_CAUSES_KEPT])
     if others := causes.total() - sum(ungraded.values()):
         ungraded["other causes"] = others
+    summaries = {name: tally.summary() for name, tally in tallies.items()}
+    notes = [f"{name}: {note}" for name, run in summaries.items() if run.effort for note in run.effort.warnings]
     return Summary(
-        runs={name: tally.summary() for name, tally in tallies.items()},
+        runs=summaries,
         ungraded=ungraded,
-        warnings=grader.judging.warnings(),
+        warnings=[*grader.judging.warnings(), *notes],
         judges=grader.judging.usage(),
     )
 
@@ -53,4 +55,5 @@ async def grade_runs(
 def _cause(reason: str) -> str:
     """Abstentions are one cause, whatever words each comes with."""
     head, abstained, _ = reason.partition("abstained")
-    return head + abstained
+    remedy = "; a chat judge can decide (--judge MODEL)" if "--judge" in reason else ""
+    return f"{head}abstained, as the report explains{remedy}" if abstained else reason

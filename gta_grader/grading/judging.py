@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from gta_grader.evidence import Evidence
 from gta_grader.grading.settings import Settings
 from gta_grader.judges.base import Judge
-from gta_grader.model import InputError, Node, Verdict, describe
-from gta_grader.model.results import JudgeUsage
+from gta_grader.model import CannotGrade, Checkpoint, InputError, Node, Verdict, describe, flags
+from gta_grader.model.results import Flag, JudgeUsage, TaskResult
 from gta_grader.runtime.endpoint import Endpoint, find_endpoint
 from gta_grader.runtime.store import Store
+from gta_grader.traces import trace_of
 
 if TYPE_CHECKING:
+    from gta_grader.judges.member import Member
     from gta_grader.runtime.chat import ChatClient
 
 JudgeChoice = str | Endpoint | Sequence[str | Endpoint] | None
@@ -37,15 +39,39 @@ def choose_endpoints(choice: JudgeChoice, settings: Settings) -> list[Endpoint] 
     return [name if isinstance(name, Endpoint) else find_endpoint(name, url, options) for name in names]
 
 
+def open_clients(endpoints: Sequence[Endpoint], settings: Settings) -> "list[ChatClient]":
+    """They share one cap on requests in flight and one budget."""
+    from gta_grader.runtime.chat import ChatClient
+    from gta_grader.runtime.spending import Budget, Price
+    from gta_grader.runtime.throttle import Throttle
+
+    throttle, budget = Throttle(settings.concurrency), Budget(settings.max_cost)
+    price = Price(*settings.price) if settings.price else None
+    clients = [ChatClient(one, throttle, budget, price=price, timeout=settings.timeout) for one in endpoints]
+    for client in clients:
+        endpoint = client.endpoint
+        if endpoint.is_openai and not endpoint.api_key and not settings.dry_run:
+            raise InputError(
+                f"{endpoint.model}: no key; set EVAL_OPENAI_API_KEY, or name your own server with --base-url"
+            )
+        if settings.max_cost is not None and client.meter.cost is None:
+            raise InputError(f"--max-cost needs the price of {endpoint.model}; give --price INPUT,OUTPUT")
+    return clients
+
+
 class Judging:
     def __init__(
         self, endpoints: Sequence[Endpoint] | None, settings: Settings, store: Store, *, progress: bool
     ) -> None:
-        self._clients: list[ChatClient] = []
+        if settings.stages and not endpoints:
+            raise InputError("--stages needs a chat model: name one with --judge MODEL")
+        self._store, self._batch_size = store, settings.batch_size
+        self._clients = open_clients(endpoints, settings) if endpoints else []
+        self._members: list[Member] = []
         self._judge: Judge | None = None
         self._refusal = "a dry run" if settings.dry_run else "no judge was asked (--judge none)"
         if endpoints:
-            self._judge = self._api_judge(endpoints, settings, store)
+            self._judge = self._api_judge(settings)
         elif endpoints is not None and not settings.dry_run:
             from gta_grader.judges.embedded import EmbeddedJudge
 
@@ -55,17 +81,27 @@ class Judging:
         """The boundary: whatever goes wrong in a judge leaves its leaves ungraded, and the job goes on."""
         verdicts = dict.fromkeys((node.checkpoint.id for node in leaves), Verdict(score=None, reason=self._refusal))
         if not self._clients:  # No small model can weigh a general requirement, or see.
-            leaves = [
-                node
-                for node in leaves
-                if node.checkpoint.fact and not (node.checkpoint.visual or node.checkpoint.steps)
-            ]
+            leaves = [node for node in leaves if _is_plain_fact(node.checkpoint)]
         try:
             return verdicts | dict(await self._judge.judge(evidence, leaves)) if self._judge and leaves else verdicts
         except InputError:  # The store has failed, so nothing more could be kept.
             raise
         except Exception as fault:
             return verdicts | {node.checkpoint.id: Verdict(score=None, reason=describe(fault)) for node in leaves}
+
+    async def add_stages(self, evidence: Evidence, result: TaskResult) -> None:
+        """Labels each failed leaf with the stage that failed, or flags the task with why it could not."""
+        from gta_grader.judges.stages import name_stages
+
+        failed = [one for one in result.checkpoints if one.leaf and one.status == "graded" and one.passed is False]
+        try:
+            for start in range(0, len(failed), self._batch_size):
+                batch = failed[start : start + self._batch_size]
+                stages = await name_stages(self._members[0], self._store, evidence.task.goal, trace_of(evidence), batch)
+                for leaf in batch:
+                    leaf.stage = stages[leaf.id]
+        except CannotGrade as fault:
+            result.flags += (Flag(flags.NO_STAGES, None, str(fault)),)
 
     def usage(self) -> list[JudgeUsage]:
         return [
@@ -88,24 +124,20 @@ class Judging:
         if self._judge:
             await self._judge.close()
 
-    def _api_judge(self, endpoints: Sequence[Endpoint], settings: Settings, store: Store) -> Judge:
+    def _api_judge(self, settings: Settings) -> Judge:
         from gta_grader.judges.api import ApiJudge
         from gta_grader.judges.member import Member
-        from gta_grader.runtime.chat import ChatClient
-        from gta_grader.runtime.spending import Budget, Price
-        from gta_grader.runtime.throttle import Throttle
 
-        throttle, budget = Throttle(settings.concurrency), Budget(settings.max_cost)
-        price = Price(*settings.price) if settings.price else None
-        self._clients = [ChatClient(one, throttle, budget, price=price, timeout=settings.timeout) for one in endpoints]
-        for client in self._clients:
-            if settings.max_cost is not None and client.meter.cost is None:
-                raise InputError(f"--max-cost needs the price of {client.endpoint.model}; give --price INPUT,OUTPUT")
+        self._members = [Member(client, settings.context_tokens, settings.pictures) for client in self._clients]
         return ApiJudge(
-            [Member(client, settings.context_tokens, settings.pictures) for client in self._clients],
-            store,
+            self._members,
+            self._store,
             threshold=settings.threshold,
             batch_size=settings.batch_size,
             samples=settings.samples,
             dry_run=settings.dry_run,
         )
+
+
+def _is_plain_fact(leaf: Checkpoint) -> bool:
+    return bool(leaf.fact) and not (leaf.visual or leaf.steps or leaf.trace)

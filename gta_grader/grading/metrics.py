@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from gta_grader.grading.effort import EffortTally
 from gta_grader.model import Bounds, Run, Task
 from gta_grader.model.published import RULES
 from gta_grader.model.results import Figures, RunSummary, Scores, Share, TaskResult, in_order
@@ -38,9 +39,11 @@ class _Tally:
 
     def __init__(self) -> None:
         self._statuses: Counter[str] = Counter()
-        self._means = {name: _Mean() for name in ("root_score", "root_sr", "leaf_sr", "tool_sr")}
+        self._means = {name: _Mean() for name in ("root_score", "root_sr", "leaf_sr")}
+        self.effort = EffortTally()
 
-    def add(self, result: TaskResult, leaves: Sequence[bool | None]) -> None:
+    def add(self, task: Task, result: TaskResult, leaves: Sequence[bool | None]) -> None:
+        self.effort.add(task, result.success, result.effort)
         self._statuses[result.status] += 1
         self._means["root_score"].add(*result.bounds)
         self._means["root_sr"].add(*_RATE_BOUNDS[result.success])
@@ -50,7 +53,13 @@ class _Tally:
             self._means.setdefault(name, _Mean()).add_share(share)
 
     def scores(self, trials: int) -> Scores:
-        bounds = {name: self._means[name].bounds() for name in in_order(self._means)}
+        effort = self.effort.summary(trials, None)
+        # Calls of unknown outcome are counted apart, so no later grading can move this rate.
+        rate = effort.tool_sr.rate
+        found = {name: mean.bounds() for name, mean in self._means.items()}
+        found |= {"tool_sr": None if rate is None else Bounds(rate, rate)}
+        found |= {name: Bounds(*one.bounds) for name, one in effort.success_by_category.items()}
+        bounds = {name: found[name] for name in in_order(found)}
         return Scores(
             tasks=self._statuses.total() // trials,
             missing=self._statuses["missing"],
@@ -69,15 +78,19 @@ class RunTally:
         self._by_tag: defaultdict[str, _Tally] = defaultdict(_Tally)
         self._published: defaultdict[str, list[Figures]] = defaultdict(list)
         self._flags: Counter[str] = Counter()
+        self._stages: Counter[str] = Counter()
+        self._has_effort = False
 
     def add(self, task: Task, result: TaskResult) -> None:
         leaves = [leaf.passed for leaf in result.rated_leaves()]
         for tally in (self._whole, *(self._by_tag[tag] for tag in set(task.tags))):
-            tally.add(result, leaves)
+            tally.add(task, result, leaves)
         if task.scoring and result.published:
             self._published[task.scoring].append(result.published)
         self._flags.update({flag.kind for flag in result.flags})
         self._flags.update(flag for one in result.checkpoints for flag in one.flags)
+        self._stages.update(one.stage.name for one in result.checkpoints if one.stage)
+        self._has_effort |= result.effort is not None
 
     def summary(self) -> RunSummary:
         trials = len(self._trials)
@@ -85,8 +98,11 @@ class RunTally:
         for scoring, tasks in sorted(self._published.items()):
             prefix = f"{scoring}/" if len(self._published) > 1 else ""
             published |= {prefix + name: figure for name, figure in RULES[scoring].of_run(tasks).items()}
+        scores = self._whole.scores(trials)
         return RunSummary(
-            **asdict(self._whole.scores(trials)),
+            **asdict(scores),
+            effort=self._whole.effort.summary(trials, scores.metrics["root_score"]) if self._has_effort else None,
+            stages=dict(sorted(self._stages.items(), key=lambda item: (-item[1], item[0]))),
             trials=trials,
             published=published,
             by_tag={tag: tally.scores(trials) for tag, tally in sorted(self._by_tag.items())},

@@ -28,6 +28,7 @@ class Settings:
     judge_options: dict[str, Any] = Field(default_factory=dict)
     max_cost: _Dollars | None = None
     price: tuple[_Dollars, _Dollars] | None = None
+    stages: bool = False
     allow_unsandboxed: bool = False
     dry_run: bool = False
 

@@ -49,11 +49,11 @@ class ApiJudge:
         self._dry_run = dry_run
 
     async def judge(self, evidence: Evidence, leaves: Sequence[Node]) -> Mapping[str, Verdict]:
-        # Leaves share a dossier unless they act on a page first.
-        groups: dict[str, list[Node]] = {}
+        # Leaves share a dossier unless they act on a page first, or see the trace, which no other leaf may.
+        groups: dict[object, list[Node]] = {}
         for node in leaves:
             leaf = node.checkpoint
-            groups.setdefault(repr((leaf.steps, leaf.path)) if leaf.steps else "", []).append(node)
+            groups.setdefault((leaf.trace, leaf.steps and repr((leaf.steps, leaf.path))), []).append(node)
         verdicts: dict[str, Verdict] = {}
         for group in groups.values():
             try:
@@ -86,8 +86,7 @@ class ApiJudge:
         }
 
     def _prepare(self, evidence: Evidence, leaves: Sequence[Node]) -> tuple[Dossier, list[_Ballot]]:
-        first = leaves[0].checkpoint
-        dossier = Dossier(evidence, first if first.steps else None)
+        dossier = Dossier(evidence, leaves[0].checkpoint)
         scopes = {node.checkpoint.id: dossier.scope(node.checkpoint) for node in leaves}
         seen = {entries: dossier.fingerprint(entries) for entries in set(scopes.values())}
         asked = {node.checkpoint.id: seen[scopes[node.checkpoint.id]] + render_leaf(node) for node in leaves}
@@ -108,7 +107,11 @@ class ApiJudge:
 def _is_little_text(evidence: Evidence) -> bool:
     """Then a thread would cost more than the work that it takes off the event loop."""
     is_text = all(exhibit.document.kind in ("text", "markdown") for exhibit in evidence.work)
-    return is_text and not evidence.inputs and sum(exhibit.size for exhibit in evidence.work) < _LITTLE_BYTES
+    return (
+        is_text
+        and not (evidence.inputs or evidence.submission.trace)
+        and sum(exhibit.size for exhibit in evidence.work) < _LITTLE_BYTES
+    )
 
 
 async def _hear_all(

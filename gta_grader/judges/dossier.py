@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from gta_grader.evidence import Document, Evidence, Exhibit, FileExhibit, Passage, Picture
+from gta_grader.evidence.exhibit import TextExhibit
 from gta_grader.evidence.steps import Step
 from gta_grader.judges.base import scope
 from gta_grader.model import BrokenDeliverable, Checkpoint
 from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.store import key_of
 from gta_grader.runtime.tokens import estimate_tokens
+from gta_grader.traces import render, trace_of
 
-Role = Literal["input", "deliverable", "final message"]
+Role = Literal["input", "deliverable", "final message", "trace"]
 # What the line that says where a passage is adds to it.
 LABEL_TOKENS = 10
+_LONGEST_TRACE = 5_000_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,23 +50,29 @@ class Entry:
 
 
 class Dossier:
-    """Reads every file, so build it off the event loop. Raises BrokenDeliverable if no page takes the `steps`."""
+    """For leaves that ask for the same `steps` and `trace` as `leaf`. It reads every file.
 
-    def __init__(self, evidence: Evidence, acted_on: Checkpoint | None = None) -> None:
+    Raises BrokenDeliverable if no page takes the steps, and CannotGrade if there is no trace to show.
+    """
+
+    def __init__(self, evidence: Evidence, leaf: Checkpoint | None = None) -> None:
         self.evidence = evidence
         self.inputs = [_entry(exhibit, "input", exhibit.document) for exhibit in evidence.inputs]
         self.work = [_entry(exhibit, "deliverable", exhibit.document) for exhibit in evidence.files]
         if evidence.final:
             self.work.append(_entry(evidence.final, "final message", evidence.final.document))
         self._scopes: dict[tuple[str | None, bool], tuple[Entry, ...]] = {}
-        if acted_on:
-            self._take_steps(acted_on)
+        if leaf and leaf.trace:
+            timeline = TextExhibit("trace", render(trace_of(evidence), _LONGEST_TRACE))
+            self.work.append(_entry(timeline, "trace", timeline.document))
+        if leaf and leaf.steps:
+            self._take_steps(leaf)
 
     def scope(self, leaf: Checkpoint) -> tuple[Entry, ...]:
         kind = (leaf.path, leaf.fact is None)
         if kind not in self._scopes:
             wanted = set(scope(self.evidence, leaf))
-            self._scopes[kind] = tuple(entry for entry in self.work if entry.exhibit in wanted)
+            self._scopes[kind] = tuple(entry for entry in self.work if entry.exhibit in wanted or entry.role == "trace")
         return self._scopes[kind]
 
     def fingerprint(self, entries: Sequence[Entry]) -> str:

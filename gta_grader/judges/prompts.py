@@ -71,6 +71,10 @@ def _templates() -> "Environment":
     return templates
 
 
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)
+
+
 @cache
 def instructions() -> str:
     return _source("instructions.jinja")
@@ -98,6 +102,7 @@ def render_leaf(node: Node) -> str:
         "the page is shown after these steps": repr(list(leaf.steps)) if leaf.steps else None,
         "binary": "yes" if leaf.is_binary else None,
         "fault": "yes" if leaf.is_penalty else None,
+        "it concerns the steps taken, so the trace counts as work": "yes" if leaf.trace else None,
         "judge it by the pictures": "yes" if leaf.visual else None,
     }
     note = "\n".join([f"{label}: {text}" for label, text in notes.items() if text])
@@ -109,19 +114,16 @@ def render_leaf(node: Node) -> str:
 def render_evidence(dossier: Dossier, shown: Sequence[Shown], most_listed: int) -> str:
     evidence = dossier.evidence
     shown = [one for one in shown if one.passages or one.album.pictures or one.album.missing]
-    return (
-        _templates()
-        .get_template("request.jinja")
-        .render(
-            goal=redact(evidence.task.goal),
-            inputs=dossier.inputs,
-            absent_inputs=evidence.absent_inputs,
-            shown_inputs=[one for one in shown if one.entry.role == "input"],
-            files=[entry for entry in dossier.work if entry.role == "deliverable"],
-            copied_inputs=evidence.copied_inputs,
-            shown_work=[one for one in shown if one.entry.role != "input"],
-            most_listed=most_listed,
-        )
+    return render(
+        "request.jinja",
+        goal=redact(evidence.task.goal),
+        inputs=dossier.inputs,
+        absent_inputs=evidence.absent_inputs,
+        shown_inputs=[one for one in shown if one.entry.role == "input"],
+        files=[entry for entry in dossier.work if entry.role == "deliverable"],
+        copied_inputs=evidence.copied_inputs,
+        shown_work=[one for one in shown if one.entry.role != "input"],
+        most_listed=most_listed,
     )
 
 

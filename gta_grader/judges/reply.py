@@ -12,25 +12,29 @@ from gta_grader.model import FULL_MARKS
 from gta_grader.runtime.chat_errors import BadReply
 
 
-def _closed(**properties: object) -> dict[str, Any]:
+def closed(**properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-_TEXT = {"type": "string"}
+def json_schema_format(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}}
+
+
+TEXT = {"type": "string"}
 # Only what every provider takes: no bounds, unions or references. Models write in key order, so the score comes last.
-_VERDICT = _closed(
-    id=_TEXT,
-    quotes={"type": "array", "items": _TEXT},
-    reason=_TEXT,
+_VERDICT = closed(
+    id=TEXT,
+    quotes={"type": "array", "items": TEXT},
+    reason=TEXT,
     decided={"type": "boolean"},
     score={"type": "integer", "enum": list(range(11))},
 )
-_SCHEMA = _closed(
+_SCHEMA = closed(
     verdicts={"type": "array", "items": _VERDICT},
-    lookups={"type": "array", "items": _closed(file=_TEXT, search=_TEXT, location=_TEXT)},
-    concerns={"type": "array", "items": _TEXT},
+    lookups={"type": "array", "items": closed(file=TEXT, search=TEXT, location=TEXT)},
+    concerns={"type": "array", "items": TEXT},
 )
-RESPONSE_FORMAT = {"type": "json_schema", "json_schema": {"name": "verdicts", "strict": True, "schema": _SCHEMA}}
+RESPONSE_FORMAT = json_schema_format("verdicts", _SCHEMA)
 
 _DECODER = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r'\{\s*"')
@@ -64,7 +68,7 @@ class Reply:
 
 def parse_reply(text: str, ids: Collection[str], prompt: str = "") -> Reply:
     """Raises BadReply unless the text holds exactly one verdicts object of the judge's own."""
-    found = _verdicts_object(text, prompt)
+    found = verdicts_object(text, prompt)
     reply = Reply(faults=dict.fromkeys(ids, "the reply had no verdict for it"), concerns=_texts(found.get("concerns")))
     by_id: dict[str, list[dict[str, Any]]] = {}
     for verdict in _objects(found["verdicts"]):
@@ -102,7 +106,7 @@ def without_thinking(text: str) -> str:
     return answer if closed else "" if thinking.lstrip().startswith("<think>") else text
 
 
-def _verdicts_object(text: str, prompt: str) -> dict[str, Any]:
+def verdicts_object(text: str, prompt: str) -> dict[str, Any]:
     text = without_thinking(text)
     found = [(value, start, end) for value, start, end in json_objects(text) if "verdicts" in value]
     if not found:

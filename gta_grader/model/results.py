@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from gta_grader.model.trace import Effort, EffortSummary
 from gta_grader.model.verdict import Quote, Vote
 
 Figures = dict[str, float | None]
@@ -14,6 +15,10 @@ METRIC_TITLES = {
     "root_sr": "Root SR",
     "leaf_sr": "Leaf SR",
     "tool_sr": "Tool SR",
+    "p_sr": "P-SR",
+    "o_sr": "O-SR",
+    "l_sr": "L-SR",
+    "c_sr": "C-SR",
     "inst_acc": "InstAcc",
     "tool_acc": "ToolAcc",
     "arg_acc": "ArgAcc",
@@ -30,6 +35,14 @@ METRIC_TITLES = {
 def in_order(metrics: Iterable[str]) -> list[str]:
     given = set(metrics)
     return [*(name for name in METRIC_TITLES if name in given), *sorted(given - METRIC_TITLES.keys())]
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """Where the agent's work on a failed leaf first went wrong, as a model sees it."""
+
+    name: str
+    reason: str
 
 
 @dataclass(slots=True, kw_only=True)
@@ -52,6 +65,7 @@ class CheckpointResult:
     location: str | None = None
     flags: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
+    stage: Stage | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +101,7 @@ class TaskResult:
     published: Figures | None = None
     # By the name of each metric that the task's benchmark adds.
     shares: dict[str, Share] = field(default_factory=dict)
+    effort: Effort | None = None
     tags: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     concerns: tuple[str, ...] = ()
@@ -120,6 +135,9 @@ class RunSummary(Scores):
     by_tag: dict[str, Scores] = field(default_factory=dict)
     # How many tasks or verdicts carry each flag.
     flags: dict[str, int] = field(default_factory=dict)
+    effort: EffortSummary | None = None
+    # How many failed leaves were put down to each stage.
+    stages: dict[str, int] = field(default_factory=dict)
     paths: list[str] = field(default_factory=list)
 
 

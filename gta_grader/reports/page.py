@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from gta_grader.grading.out_folder import OutFolder, replacing
 from gta_grader.model.results import Summary
-from gta_grader.reports.table import ranked, score_rows
+from gta_grader.reports.table import further_tables, ranked, score_rows
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -20,7 +20,7 @@ def write_report(out: OutFolder, summary: Summary) -> None:
     tagged = [(f"{tag} · {name}", scores) for name, run in summary.runs.items() for tag, scores in run.by_tag.items()]
     overview = {
         "summary": summary,
-        "runs": score_rows(ranked(summary), "Run"),
+        "tables": [score_rows(ranked(summary), "Run"), *further_tables(summary)],
         "tags": score_rows(sorted(tagged, key=lambda item: item[0]), "Tag · run"),
     }
     with replacing(out.report) as file, out.results.open("rb") as lines:

@@ -1,11 +1,15 @@
 """The summary as plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import isclose
 
-from gta_grader.model.results import METRIC_TITLES, JudgeUsage, Scores, Summary, in_order
+from gta_grader.model.results import METRIC_TITLES, JudgeUsage, RunSummary, Scores, Summary, in_order
 
 # The metrics of every suite. The others belong to one benchmark.
 _GENERAL = ("root_score", "root_sr", "leaf_sr", "tool_sr")
+_MOST_COLUMNS = 4
+
+Rows = list[list[str]]
 
 
 def closing_table(summary: Summary) -> str:
@@ -13,9 +17,8 @@ def closing_table(summary: Summary) -> str:
         return "\n".join(
             ["Dry run: nothing was sent. Estimates leave out retries and reasoning.", *map(_usage, summary.judges)]
         )
-    lines = [aligned(score_rows(ranked(summary), "Run", leave_out=_benchmark_metrics(summary))), ""]
-    if len(benchmark := _benchmark_rows(summary)) > 1:
-        lines += [aligned(benchmark), ""]
+    tables = [score_rows(ranked(summary), "Run"), *further_tables(summary)]
+    lines = [f"{aligned(rows)}\n" for rows in tables]
     lines += [
         f"Ungraded: {count} {'leaf' if count == 1 else 'leaves'}: {cause}" for cause, count in summary.ungraded.items()
     ]
@@ -30,30 +33,60 @@ def ranked(summary: Summary) -> list[tuple[str, Scores]]:
     return sorted(summary.runs.items(), key=lambda item: -item[1].bounds["root_score"][0])
 
 
-def score_rows(named: Sequence[tuple[str, Scores]], heading: str, leave_out: Sequence[str] = ()) -> list[list[str]]:
+def score_rows(named: Sequence[tuple[str, Scores]], heading: str) -> Rows:
     """A header and a row for each. A figure that is still open shows its bounds."""
-    metrics = in_order(name for _, scores in named for name in scores.bounds if name not in leave_out)
-    rows = [[heading, "Tasks", "Missing", "Incomplete", *(METRIC_TITLES.get(name, name) for name in metrics)]]
+    metrics = [name for name in _GENERAL if any(name in scores.bounds for _, scores in named)]
+    rows = [[heading, "Tasks", "Missing", "Incomplete", *map(_title, metrics)]]
     for name, scores in named:
         counts = (scores.tasks, scores.missing, scores.incomplete)
         rows.append([name, *map(str, counts), *(_figure(scores, metric) for metric in metrics)])
     return rows
 
 
-def _benchmark_metrics(summary: Summary) -> list[str]:
-    return in_order(name for run in summary.runs.values() for name in run.bounds if name not in _GENERAL)
+def further_tables(summary: Summary) -> list[Rows]:
+    """Those that the runs have figures for: a benchmark's metrics, what its own code gives, effort and stages."""
+    runs = {name: summary.runs[name] for name, _ in ranked(summary)}
+    cells: dict[str, Callable[[RunSummary], dict[str, str]]] = {
+        "Run": lambda run: {_title(name): _figure(run, name) for name in run.bounds if name not in _GENERAL},
+        "As published": _published,
+        "Effort": _effort,
+        "Failed at": lambda run: {stage: str(count) for stage, count in run.stages.items()},
+    }
+    tables = []
+    for heading, cells_of in cells.items():
+        by_run = {name: found for name, run in runs.items() if (found := cells_of(run))}
+        if columns := list(dict.fromkeys(column for found in by_run.values() for column in found)):
+            rows = [[name, *(found.get(column, "-") for column in columns)] for name, found in by_run.items()]
+            tables.append([[heading, *columns], *rows])
+    return tables
 
 
-def _benchmark_rows(summary: Summary) -> list[list[str]]:
-    """A benchmark's metrics, and under them what its own code gives."""
-    runs, metrics = summary.runs, _benchmark_metrics(summary)
-    rows = [["Run", *(METRIC_TITLES.get(name, name) for name in metrics)]]
-    for name, scores in ranked(summary):
-        if scores.bounds.keys() & metrics:
-            published = map(runs[name].published.get, metrics)
-            rows.append([name, *(_figure(scores, metric) for metric in metrics)])
-            rows.append(["  as published", *("-" if one is None else f"{one:.1f}%" for one in published)])
-    return rows
+def _published(run: RunSummary) -> dict[str, str]:
+    """Nothing, if it would only repeat our own figures."""
+    known = {name: figure for name, figure in run.published.items() if figure is not None}
+    if all(isclose(figure, run.metrics.get(name) or 0, abs_tol=1e-6) for name, figure in known.items()):
+        return {}
+    # A benchmark's own counts and breakdowns crowd the line, unless they are all that it has.
+    titled = [name for name in in_order(known) if name in METRIC_TITLES]
+    names = titled if len(titled) >= _MOST_COLUMNS else in_order(known)[:_MOST_COLUMNS]
+    return {_title(name): f"{known[name]:.2f}" for name in names}
+
+
+def _effort(run: RunSummary) -> dict[str, str]:
+    if not (effort := run.effort):
+        return {}
+    figures = {
+        "Calls": (effort.tool_sr.calls.total or None, "{:,}"),
+        "Steps a task": (effort.steps.mean, "{:.1f}"),
+        "Minutes": (effort.seconds.total and effort.seconds.total / 60, "{:,.1f}"),
+        "Cost": (effort.cost.total, "${:,.2f}"),
+        "Score a dollar": (effort.score_per_cost, "{:.3g}"),
+    }
+    return {title: form.format(figure) for title, (figure, form) in figures.items() if figure is not None}
+
+
+def _title(metric: str) -> str:
+    return METRIC_TITLES.get(metric, metric)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

@@ -55,8 +55,6 @@ def find_endpoint(name: str, base_url: str | None = None, parameters: Mapping[st
     key = eval_key if url == usual_url else None
     if not key and (url == _OPENAI or (openai_url and url == openai_url.rstrip("/"))):
         key = openai_key
-    if not key and url == _OPENAI:
-        raise InputError(f"{model}: no key; set EVAL_OPENAI_API_KEY, or name your own server with --base-url")
     if key and not (key.isascii() and key.isprintable()):
         raise InputError(f"{model}: the key holds a character that no key has, such as a curly quote or a line break")
     return Endpoint(model, url, key, parameters or {})

@@ -30,8 +30,11 @@ def open_runs(
     runs: list[Run] = []
     problems: list[str] = []
     trials: Counter[str] = Counter()
+    namesakes = Counter(_name_of(path) for _, path in specs)
     for given_name, (path, *others) in _with_shards_together(specs):
         name = given_name or _name_of(path)
+        if submissions and not given_name and namesakes[name] > 1:  # Two people's entries are not trials.
+            name = os.path.normpath(path)
         trials[name] += 1
         if trials[name] > 1 and not given_name:
             warnings.append(f"{path}: counts as trial {trials[name]} of {name!r}; write NAME=PATH to keep runs apart")
@@ -93,10 +96,14 @@ def _open(paths: Sequence[Path], tasks: Mapping[str, Task], warnings: list[str])
             paths = _in_order(path.glob("*_[0-9]*.json"))
     elif len(paths) > 1:
         paths = _in_order(paths)
+    elif path.suffix.lower() != ".json":
+        paths = []
     if found := read_predictions(paths, tasks, warnings):
         return found.get
     examples = ", ".join(list(tasks)[:3])
     hint = "; if it is itself one answer, add --submissions" if len(tasks) == 1 else ""
+    if inner := next((one.parent for one in path.glob("*/*/") if one.name in tasks), None):
+        hint = f"; did you mean {inner}?"
     raise InputError(f"{path}: matches no task; a run has a folder or a record for each task id ({examples}){hint}")
 
 

@@ -94,9 +94,12 @@ def _with_value(data: Any, route: Route, value: object) -> Any:
 def _message(route: Route, error: ErrorDetails, keys: Collection[str]) -> str:
     name = ".".join(map(str, route))
     if error["type"] in ("extra_forbidden", "unexpected_keyword_argument", "invalid_key"):
-        return unknown_key(name, keys)
+        is_split_number = str(route[-1]).isdigit()
+        return f"{unknown_key(name, keys)}{'; put a number with a comma in quotes' if is_split_number else ''}"
+    if error["type"] in _WORDING and error["input"] is None:
+        return f"{name} has no value (text that starts with # must be in quotes)"
     if error["type"] in _WORDING:
-        return f"{name} {'has no value' if error['input'] is None else _WORDING[error['type']]}"
+        return f"{name} {_WORDING[error['type']]}"
     said = error["msg"].removeprefix("Value error, ")
     if error["type"] != "value_error" and isinstance(error["input"], str | int | float):
         said += f", not {error['input']!r:.60}"

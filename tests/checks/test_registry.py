@@ -14,6 +14,7 @@ MANUAL = (ROOT / "docs/checks.md").read_text(encoding="utf-8")
 TESTS_EXAMPLE, PLUG_IN_EXAMPLE = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 # Checks in a package of their own, such as those of traces, have their own page and tests.
 FILE_CHECKS = [name for name in check_names() if check_class(name).__module__.count(".") == 2]
+FILE_CHECKS.remove("pending")  # It decides nothing.
 
 
 @pytest.mark.parametrize("name", FILE_CHECKS)

@@ -172,3 +172,24 @@ def test_both_forms_work_inside_a_running_loop(rubric, tmp_path):
 def test_a_tree_of_five_thousand_leaves(grade_task, chat_server):
     result = grade_task([judged(str(n)) for n in range(5000)], {"a.md": "alpha"}, judge=chat_server, batch_size=100)
     assert (result.score, len(chat_server.requests)) == (10, 50)
+
+
+def test_entries_with_one_folder_name_stay_apart(tmp_path):
+    task = {"id": "t", "goal": "G.", "checkpoints": [containing("alpha")]}
+    write_files(tmp_path, {"r.json": json.dumps(task), "ann/work/a.md": "alpha", "bo/work/a.md": "beta"})
+    results = gta_grader.grade(tmp_path / "r.json", [tmp_path / "ann/work", tmp_path / "bo/work"], submissions=True)
+    assert [run.metrics["root_score"] for run in results.runs.values()] == [10, 0]
+
+
+def test_only_a_dry_run_goes_without_a_key(rubric, tmp_path):
+    write_files(tmp_path, {"run/one/final.txt": "beta"})
+    assert gta_grader.grade(rubric, tmp_path / "run", judge="gpt-5.2", dry_run=True).summary.judges[0].requests == 0
+    with pytest.raises(gta_grader.InputError, match="no key"):
+        gta_grader.grade(rubric, tmp_path / "run", judge="gpt-5.2")
+
+
+def test_a_pending_leaf_keeps_its_weight(grade_task):
+    result = grade_task(
+        [containing("alpha"), {"id": "b", "check": {"type": "pending", "reason": "Later."}}], {"a.md": "alpha"}
+    )
+    assert (result.bounds, result.checkpoints[1].reason) == ((5, 10), "Later.")

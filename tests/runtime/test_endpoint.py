@@ -28,7 +28,6 @@ def test_a_key_goes_only_to_its_own_server(monkeypatch, environment, name, base_
 @pytest.mark.parametrize(
     ("environment", "base_url", "cause"),
     [
-        ({}, None, "no key"),
         ({}, "localhost:11434", "must start with http"),
         ({}, "http://localhost:port/v1", "must start with http"),
         ({"EVAL_OPENAI_API_KEY": "e", "OPENAI_BASE_URL": THEIRS}, None, "different servers"),

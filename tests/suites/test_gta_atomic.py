@@ -100,7 +100,7 @@ def test_end_to_end_figures(tmp_path, monkeypatch):
     assert some(run.published, "c_f1", "tool_call", "tool_call_error") == [0, 4, 1]
     assert (run.metrics["c_f1"], run.metrics["root_score"]) == (None, 9)
     assert [result.published["score"] for result in results] == [1, 0.8]
-    assert "as published" in str(results)
+    assert "As published" in str(results)
 
 
 def test_both_modes_under_one_name_give_one_whole_row(tmp_path):
@@ -161,7 +161,7 @@ def test_missing_repeated_and_foreign_records_are_reported(tmp_path, step_by_ste
     results = grade(tmp_path, [BEER, EQUATIONS[0]], [record(*one, step_by_step=step_by_step) for one in given])
     run = only_run(results)
     assert (run.missing, run.metrics[metric], run.published[metric]) == (1, 50, 50)
-    assert [warning.partition(": ")[2] for warning in results.summary.warnings] == [
+    assert [warning.partition(": ")[2] for warning in results.summary.warnings[:3]] == [
         "records that match no task: 0, 3",
         "records left out because an earlier one answers their task: 2",
         "tasks with no record, which score 0: 1",
@@ -196,7 +196,7 @@ def test_a_malformed_prediction_costs_only_its_task(tmp_path, step_by_step, pred
 def test_a_malformed_record_costs_only_its_task(tmp_path, broken):
     results = grade(tmp_path, EQUATIONS, [record(EQUATIONS[0]), broken, record(EQUATIONS[2])])
     assert [result.score for result in results] == [10, 0, 10]
-    assert results.summary.warnings[-1].endswith("malformed prediction or step, which earns nothing: 1")
+    assert any(one.endswith("malformed prediction or step, which earns nothing: 1") for one in results.summary.warnings)
 
 
 @pytest.mark.parametrize("as_folder", [True, False])

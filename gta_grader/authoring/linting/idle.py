@@ -42,7 +42,7 @@ async def try_idle_work(grader: Grader, task: Task) -> list[Remark]:
     outcomes = {rule: {one.id: one for one in result.checkpoints} for rule, result in zip(trials, results, strict=True)}
     remarks = []
     for leaf in earning:
-        found = {rule: by_id[leaf.id] for rule, by_id in outcomes.items()}
+        found = {rule: by_id[leaf.id] for rule, by_id in outcomes.items() if leaf.id in by_id}
         if rule := next((rule for rule, one in found.items() if one.passed), None):
             remarks.append(Remark(leaf.id, "warning", rule, _MESSAGES[rule]))
         elif ungraded := [one for one in found.values() if one.passed is None]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from gta_grader.judges.reply import json_objects, without_thinking
+from gta_grader.judges.reply import closed, json_objects, json_schema_format, without_thinking
 from gta_grader.runtime.chat_errors import BadReply
 
 TOP = ""
@@ -66,18 +66,14 @@ class Edit(BaseModel):
 
 def response_format() -> dict[str, Any]:
     """Only what every provider takes: no recursion, bounds or unions."""
-
-    def closed(properties: dict[str, Any]) -> dict[str, Any]:
-        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
-
     types: dict[object, object] = {
         str: {"type": "string"},
         bool: {"type": "boolean"},
         int: {"type": "integer", "enum": [1, 2, 3]},
     }
-    item = closed({name: types[one.annotation] for name, one in Item.model_fields.items()})
-    schema = closed({"checkpoints": {"type": "array", "items": item}, "remove": {"type": "array", "items": types[str]}})
-    return {"type": "json_schema", "json_schema": {"name": "checkpoints", "strict": True, "schema": schema}}
+    item = closed(**{name: types[one.annotation] for name, one in Item.model_fields.items()})
+    schema = closed(checkpoints={"type": "array", "items": item}, remove={"type": "array", "items": types[str]})
+    return json_schema_format("checkpoints", schema)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,14 +10,12 @@ from gta_grader.authoring.planning.consulting import Consultation
 from gta_grader.authoring.planning.planner import Planner
 from gta_grader.evidence import Evidence, Library
 from gta_grader.grading import JudgeChoice, Settings
-from gta_grader.grading.judging import choose_endpoints
+from gta_grader.grading.judging import choose_endpoints, open_clients
 from gta_grader.judges.dossier import Dossier
 from gta_grader.model import InputError, Submission, Task, describe
 from gta_grader.runtime.chat import ChatClient
 from gta_grader.runtime.secrets import redact
-from gta_grader.runtime.spending import Budget, Price
 from gta_grader.runtime.store import Store
-from gta_grader.runtime.throttle import Throttle
 
 Work = Callable[[Planner], Awaitable[Task]]
 
@@ -38,12 +36,7 @@ def open_client(judge: JudgeChoice, settings: Settings) -> ChatClient:
             "planning needs one chat model: name it with --judge MODEL (or EVAL_OPENAI_MODEL), "
             "and give --base-url URL for your own server or EVAL_OPENAI_API_KEY for a hosted one"
         )
-    price = Price(*settings.price) if settings.price else None
-    throttle, budget = Throttle(settings.concurrency), Budget(settings.max_cost)
-    client = ChatClient(endpoints[0], throttle, budget, price=price, timeout=settings.timeout)
-    if settings.max_cost is not None and client.meter.cost is None:
-        raise InputError(f"--max-cost needs the price of {client.endpoint.model}; give --price INPUT,OUTPUT")
-    return client
+    return open_clients(endpoints, settings)[0]
 
 
 async def plan_all(

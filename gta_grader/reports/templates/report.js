@@ -37,7 +37,8 @@ function checkpoint(one) {
     one.votes.length && `votes ${one.votes.map((vote) => vote.score ?? "none").join(", ")}`,
   );
   return element("div", "checkpoint", score(one.score, one.bounds, one.passed), element("div", "",
-    element("strong", "", one.requirement), element("p", "quiet", facts), element("p", "", one.reason), one.quotes.map(quote)));
+    element("strong", "", one.requirement), element("p", "quiet", facts), element("p", "", one.reason),
+    one.stage && element("p", "quiet", `Failed at ${one.stage.name}: ${one.stage.reason}`), one.quotes.map(quote)));
 }
 
 function tree(result) {
@@ -84,7 +85,7 @@ byId("about").textContent = dotted(
 byId("notices").append(element("div", "",
   Object.entries(summary.ungraded).map(([cause, count]) => notice(`Ungraded (${count}): ${cause}`)),
   summary.warnings.slice(0, 10).map(notice)));
-byId("runs").append(table(overview.runs));
+byId("runs").append(...overview.tables.map(table));
 byId("tags").append(table(overview.tags));
 byId("by-tag").hidden = overview.tags.length < 2;
 for (const id of ["search", "show"]) {

@@ -9,8 +9,7 @@ from gta_grader.suites.suite import Locator, Suite
 
 Data = dict[str, Any]
 
-# A command whose program does not exist leaves its leaf ungraded.
-_UNGRADED = {"type": "command", "run": "a-port-of-the-part-that-was-not-imported"}
+_UNGRADED = {"type": "pending", "reason": "this part was not imported; convert the rubric and write a check for it"}
 
 
 def yes_or_no(name: object, requirement: str, weight: float = 1) -> Data:
