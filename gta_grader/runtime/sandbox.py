@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -68,11 +68,21 @@ class Outcome(NamedTuple):
     limit: str | None = None
 
 
+class View(NamedTuple):
+    """More of this machine to show, each part at its own absolute path. The working folder then keeps its path too."""
+
+    readable: Sequence[Path] = ()
+    writable: Sequence[Path] = ()
+    # Covered wherever something that is readable holds them.
+    hidden: Sequence[Path] = ()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sandbox:
-    """`folder` is the working directory, and the only place where writes last."""
+    """`folder` is the working directory and, without a `view`, the only place where writes last."""
 
     folder: Path
+    view: View | None = None
     limits: Limits = Limits()
     # Paths within `folder`, relative to it, that cannot be changed.
     read_only: Sequence[str] = ()
@@ -80,6 +90,8 @@ class Sandbox:
     network: bool = False
     # Where no sandbox works, run with the limits and the bare environment alone.
     allow_unsandboxed: bool = False
+    # Ends the command from another thread.
+    stop: threading.Event | None = None
 
     def run(self, command: Sequence[str], stdin: bytes = b"") -> Outcome:
         """Raises CannotGrade if the command could not be started."""
@@ -124,12 +136,14 @@ class Sandbox:
         options += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
         for target in ("/tmp", "/dev/shm"):
             options += ["--bind", tempfile.mkdtemp(dir=scratch), target]
-        options += _programs()
-        if self.network:
-            options += ["--share-net", *(word for path in _NETWORK_DATA for word in ("--ro-bind-try", path, path))]
-        options += ["--bind", str(self.folder.absolute()), str(MOUNT_POINT), "--chdir", str(MOUNT_POINT)]
+        view, folder = self.view or View(), self.folder.absolute()
+        options += _showing((*view.readable, *map(Path, _NETWORK_DATA if self.network else ())), tuple(view.hidden))
+        options += ["--share-net"] if self.network else []
+        options += (word for path in view.writable for word in ("--bind", str(path), str(path)))
+        inside = folder if self.view else MOUNT_POINT
+        options += ["--bind", str(folder), str(inside), "--chdir", str(inside)]
         for name in self.read_only:
-            options += ["--ro-bind", str(self.folder.absolute() / name), str(MOUNT_POINT / name)]
+            options += ["--ro-bind", str(folder / name), str(inside / name)]
         # Both are memory that no limit would count.
         return [*options, "--remount-ro", "/dev", "--remount-ro", "/", "--"]
 
@@ -144,6 +158,8 @@ class Sandbox:
                 return f"{limits.output_mb:,} MB of output"
             if process.returncode is not None:
                 return None
+            if self.stop and self.stop.is_set():
+                return "a stop"
             if time.monotonic() - began > limits.seconds:
                 return f"{limits.seconds:g} s"
             if len(family := _family(process)) > limits.processes:
@@ -185,19 +201,54 @@ def scratch_folder() -> Iterator[Path]:
             _system_tool("rm", "-rf", folder)
 
 
+def installation_of(program: Path) -> set[Path]:
+    """What must show for a program to run: the program folders of its prefix, and of each that its links lead to."""
+    paths = set()
+    for link in (*_links(program), program.resolve()):
+        if link.parent.name == "bin":
+            paths |= {link.parent.parent / part for part in _PREFIX_PARTS}
+        else:  # A version manager's shim needs the versions beside it.
+            paths.add(link.parent.parent if link.parent.name == "shims" else link)
+    return paths
+
+
+def _links(path: Path) -> Iterator[Path]:
+    yield path
+    while path.is_symlink():
+        yield (path := Path(os.path.normpath(path.parent / path.readlink())))
+
+
+def _showing(readable: tuple[Path, ...], hidden: tuple[Path, ...]) -> Iterator[str]:
+    mounts, covered = _mounts(readable, hidden)
+    yield from mounts
+    for path in covered:  # Looked at each time, since bubblewrap cannot cover what has gone.
+        if path.is_dir():
+            yield from ("--tmpfs", str(path), "--remount-ro", str(path))
+        elif path.exists():
+            yield from ("--ro-bind", os.devnull, str(path))
+
+
 @cache
-def _programs() -> list[str]:
-    """Read-only mounts of the system and of this Python, wherever that is installed."""
+def _mounts(readable: tuple[Path, ...], hidden: tuple[Path, ...]) -> tuple[list[str], list[Path]]:
+    """Read-only mounts of these, the system and this Python, and each place where they would show what is hidden."""
     prefixes = {"/", "/usr", "/usr/local", sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix)}
-    paths = {Path(prefix, part) for prefix in prefixes for part in _PREFIX_PARTS} | set(map(Path, _SYSTEM_DATA))
-    paths |= set(Path("/etc").glob("java*")) | {Path(site.getusersitepackages())}
-    options = [word for path in sorted(paths) if path.exists() for word in ("--ro-bind", str(path), str(path))]
-    link = Path(sys.executable)
-    while link.is_symlink():  # It may lead through a folder that stays hidden, such as ~/.local/bin.
-        link = Path(os.path.normpath(link.parent / link.readlink()))
-        if paths.isdisjoint(link.parents):
+    wanted = {Path(prefix, part) for prefix in prefixes for part in _PREFIX_PARTS} | set(map(Path, _SYSTEM_DATA))
+    wanted |= {*Path("/etc").glob("java*"), Path(site.getusersitepackages()), *readable}
+    paths = _outermost(path for path in wanted if path.exists())
+    options = [word for path in paths for word in ("--ro-bind-try", str(path), str(path))]
+    for link in list(_links(Path(sys.executable)))[1:]:  # It may lead through a hidden folder, such as ~/.local/bin.
+        if set(paths).isdisjoint((link, *link.parents)):
             options += ["--symlink", str(link.resolve()), str(link)]
-    return options
+    sources = [(path, path.resolve()) for path in paths]
+    secrets = _outermost(path.resolve() for path in hidden)
+    return options, [
+        path / secret.relative_to(real) for secret in secrets for path, real in sources if secret.is_relative_to(real)
+    ]
+
+
+def _outermost(paths: Iterable[Path]) -> list[Path]:
+    found = set(paths)
+    return sorted(path for path in found if found.isdisjoint(path.parents))
 
 
 def _counts_tasks_per_sandbox() -> bool:
@@ -232,7 +283,10 @@ def _system_tool(*command: str) -> bytes:
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    # With bubblewrap goes its process namespace, and all that is in it.
+    # With bubblewrap goes its process namespace, and all that is in it. Without, a child may have left the group.
+    for member in _family(process) if process.returncode is None else ():
+        with suppress(psutil.Error):
+            member.kill()
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
