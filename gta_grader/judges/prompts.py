@@ -39,7 +39,7 @@ class Shown:
         last_of_place = {passage.place: passage.location for passage in passages if passage.unit}
         items = [f"{heading.text[:80]} ({heading.location})" for heading in headings] or list(last_of_place.values())
         every = -(-len(items) // _OUTLINE_ITEMS) or 1
-        return redact("; ".join([f"from {passages[0].location} to {passages[-1].location}", *items[::every]]))
+        return "; ".join([f"from {passages[0].location} to {passages[-1].location}", *items[::every]])
 
 
 class _Markup(str):
@@ -114,9 +114,9 @@ def render_leaf(node: Node) -> str:
 def render_evidence(dossier: Dossier, shown: Sequence[Shown], most_listed: int) -> str:
     evidence = dossier.evidence
     shown = [one for one in shown if one.passages or one.album.pictures or one.album.missing]
-    return render(
+    text = render(
         "request.jinja",
-        goal=redact(evidence.task.goal),
+        goal=evidence.task.goal,
         inputs=dossier.inputs,
         absent_inputs=evidence.absent_inputs,
         shown_inputs=[one for one in shown if one.entry.role == "input"],
@@ -125,12 +125,12 @@ def render_evidence(dossier: Dossier, shown: Sequence[Shown], most_listed: int) 
         shown_work=[one for one in shown if one.entry.role != "input"],
         most_listed=most_listed,
     )
+    return redact(text)
 
 
 def messages(evidence: str, shown: Sequence[Shown], question: str, *, mark_for_cache: bool) -> list[Json]:
     """`shown` gives the pictures for the places that `render_evidence` left."""
-    # A name that is not valid UTF-8 reaches here as lone surrogates, which cannot be sent.
-    texts = [text if text.isascii() else text.encode(errors="replace").decode() for text in evidence.split(_PICTURE)]
+    texts = evidence.split(_PICTURE)
     pictures = [picture for one in shown for picture in one.album.pictures]
     content: str | list[Json] = f"{texts[0]}\n\n{question}"
     if pictures or mark_for_cache:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from gta_grader.model import FULL_MARKS
 from gta_grader.runtime.chat_errors import BadReply
+from gta_grader.runtime.secrets import redact
 
 
 def closed(**properties: object) -> dict[str, Any]:
@@ -146,5 +147,4 @@ def _texts(value: object) -> list[str]:
 
 
 def _clean(value: object) -> str:
-    """JSON can carry half of a surrogate pair, which no file can."""
-    return str(value).encode(errors="replace").decode()
+    return redact(str(value))

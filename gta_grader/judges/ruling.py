@@ -8,7 +8,6 @@ from gta_grader.judges.quotes import QuoteFinder
 from gta_grader.judges.reply import Answer
 from gta_grader.judges.request import Request
 from gta_grader.model import DEFAULT_THRESHOLD, FULL_MARKS, Checkpoint, Node, Quote, Verdict, flags, is_pass
-from gta_grader.runtime.secrets import redact
 
 _MOST_QUOTES = 8
 
@@ -41,14 +40,14 @@ class Rulings:
 
     def rule(self, leaf: Checkpoint, answer: Answer, request: Request, model: str, concerns: Sequence[str]) -> Verdict:
         """Raises Unsupported."""
-        score, reason = answer.score, redact(answer.reason)
+        score, reason = answer.score, answer.reason
         if score is None:
             return Verdict(score=None, by=model, reason=f"the judge abstained: {reason}")
         if leaf.is_binary:
             score = FULL_MARKS if is_pass(score, DEFAULT_THRESHOLD) else 0.0
         entries = self._dossier.scope(leaf)
         shown = [request.shown[entry] for entry in entries]
-        quotes = tuple(self._finder(entries).find(redact(quote)) for quote in answer.quotes[:_MOST_QUOTES])
+        quotes = tuple(self._finder(entries).find(quote) for quote in answer.quotes[:_MOST_QUOTES])
         passes, is_verified = is_pass(score, self._threshold), any(quote.verified for quote in quotes)
         if passes and quotes and not is_verified and not self._may_be_from_pictures(quotes, entries, request):
             raise Unsupported(quotes)
@@ -65,7 +64,7 @@ class Rulings:
             reason=reason,
             quotes=quotes,
             flags=tuple(flag for flag, applies in marks.items() if applies),
-            concerns=tuple(map(redact, concerns)),
+            concerns=tuple(concerns),
         )
 
     def still_stands(self, stored: Verdict) -> bool:

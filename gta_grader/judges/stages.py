@@ -62,16 +62,14 @@ async def name_stages(
 
 
 def _prompt(goal: str, trace: Trace, size: int, leaves: Sequence[CheckpointResult]) -> str:
-    text = prompts.render("stages.jinja", stages=STAGES, goal=goal, trace=render(trace, size), leaves=leaves)
-    return redact(text).encode(errors="replace").decode()
+    return redact(prompts.render("stages.jinja", stages=STAGES, goal=goal, trace=render(trace, size), leaves=leaves))
 
 
 def _read(entries: object, leaves: Sequence[CheckpointResult]) -> dict[str, Stage]:
     stages = {}
     for entry in entries if isinstance(entries, list) else ():
         if isinstance(entry, dict) and (name := str(entry.get("stage")).upper()) in STAGES:
-            reason = str(entry.get("reason", "")).encode(errors="replace").decode()
-            stages[unescape(str(entry.get("id")))] = Stage(name, reason)
+            stages[unescape(str(entry.get("id")))] = Stage(name, redact(str(entry.get("reason", ""))))
     if missing := [leaf.id for leaf in leaves if leaf.id not in stages]:
         raise BadReply(f"it named no valid stage for {missing[0]}")
     return stages

@@ -38,6 +38,9 @@ def remember_keys(*keys: str) -> None:
 
 
 def redact(text: str) -> str:
+    """The text made fit to send or store: with no key, and no half of a surrogate pair, which JSON can carry."""
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()
     for key in _known_keys:
         text = text.replace(key, REDACTED)
     for cue, shape in _KEY_SHAPES.items():

@@ -34,7 +34,7 @@ def read_trace(path: Path, part: str | None = None) -> Trace:
     else:
         trace.warnings = list(dict.fromkeys(source.warnings))
         return trace
-    raise InputError(redact(f"{place}: {cause}").encode(errors="replace").decode())
+    raise InputError(redact(f"{place}: {cause}"))
 
 
 def _read(source: Source) -> Builder:

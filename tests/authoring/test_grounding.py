@@ -18,6 +18,7 @@ GROUNDS = Grounds(Given([GOAL]), Given(["product\tprice\nKettles\t1,250.50\nMugs
     [
         ({"type": "file_exists", "path": "*.docx"}, {"path": "*.pdf"}),
         ({"type": "file_exists", "path": "totals.json"}, {"path": "report.docx"}),
+        ({"type": "file_exists", "path": "report/totals.json"}, {"path": "output/totals.json"}),
         ({"type": "file_exists", "path": "*report*.{docx,pdf}"}, {"path": "memo*.docx"}),
         ({"type": "file_count", "path": "*.png", "min": 3}, {"min": 7}),
         ({"type": "word_count", "min": 300, "max": 500}, {"max": 550}),

@@ -193,3 +193,11 @@ def test_a_pending_leaf_keeps_its_weight(grade_task):
         [containing("alpha"), {"id": "b", "check": {"type": "pending", "reason": "Later."}}], {"a.md": "alpha"}
     )
     assert (result.bounds, result.checkpoints[1].reason) == ((5, 10), "Later.")
+
+
+def test_half_an_emoji_in_a_pack_costs_nothing(tmp_path, chat_server):
+    task = {"id": "t", "goal": "G.", "checkpoints": [containing("alpha"), judged("b")]}
+    record = {"task_id": "t", "assistant_outputs": [[{"role": "assistant", "content": "alpha \ud83d"}]]}
+    write_files(tmp_path, {"r.json": json.dumps(task), "pack.json": json.dumps({"tasks": [record]})})
+    results = gta_grader.grade(tmp_path / "r.json", tmp_path / "pack.json", judge="scripted", base_url=chat_server.url)
+    assert results.runs["pack"].metrics["root_score"] == 10

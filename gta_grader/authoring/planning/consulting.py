@@ -69,7 +69,7 @@ class Consultation:
     async def _complete(self, question: str) -> str:
         while True:
             self._brief = self._brief or await asyncio.to_thread(self._goal_and_inputs)
-            content = redact(f"{self._brief}\n\n{question}").encode(errors="replace").decode()
+            content = redact(f"{self._brief}\n\n{question}")
             messages = [{"role": "system", "content": render("instructions")}, {"role": "user", "content": content}]
             try:
                 reply = await self._client.complete(

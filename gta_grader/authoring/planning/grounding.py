@@ -150,6 +150,9 @@ class Grounds:
     def _names_files(self, glob: str) -> bool:
         if glob == "final.txt" or self.demands.has_words(glob):
             return True
+        if "/" in glob:  # A goal may lay out its folders in prose.
+            *folders, name = glob.split("/")
+            return all(set(one) <= {"*"} or self.demands.has_words(one) for one in folders) and self._names_files(name)
         stem, dot, extensions = glob.rpartition(".")
         names = re.findall(r"[^\W_][\w-]*(?<![_-])", stem if dot else glob)
         kinds = words(extensions) if dot else []
