@@ -31,6 +31,8 @@ def read_text(path: Path) -> str:
         return decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    except ValueError:
+        raise InputError(f"{str(path)!r}: is not a file's name") from None
 
 
 def read_records(path: Path, columns: Collection[str]) -> list[Record]:

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from gta_grader.evidence import Evidence
+from gta_grader.grading.rounds import held_out
 from gta_grader.grading.settings import Settings
 from gta_grader.judges.base import Judge
 from gta_grader.model import CannotGrade, Checkpoint, InputError, Node, Verdict, describe, flags
@@ -65,7 +67,7 @@ class Judging:
     ) -> None:
         if settings.stages and not endpoints:
             raise InputError("--stages needs a chat model: name one with --judge MODEL")
-        self._store, self._batch_size = store, settings.batch_size
+        self._store, self._batch_size, self._threshold = store, settings.batch_size, settings.threshold
         self._clients = open_clients(endpoints, settings) if endpoints else []
         self._members: list[Member] = []
         self._judge: Judge | None = None
@@ -88,6 +90,20 @@ class Judging:
             raise
         except Exception as fault:
             return verdicts | {node.checkpoint.id: Verdict(score=None, reason=describe(fault)) for node in leaves}
+
+    async def decide_openly(self, evidence: Evidence, leaves: Sequence[Checkpoint]) -> Mapping[str, Verdict]:
+        """Asks in requests that hold no fact, reference, hold-out leaf or parent's text. Such leaves are left out."""
+        from gta_grader.judges.api import ApiJudge
+
+        hidden = held_out(evidence.task)
+        asked = [Node(leaf) for leaf in leaves if not (leaf.check or leaf.fact or leaf.reference or leaf.id in hidden)]
+        if not (asked and self._members):
+            return {}
+        # A stored verdict does not record its batch-mates, so these are stored as another judge's.
+        member = replace(self._members[0])
+        member.identity += " open"
+        judge = ApiJudge([member], self._store, threshold=self._threshold, batch_size=self._batch_size)
+        return await judge.judge(evidence, asked)
 
     async def add_stages(self, evidence: Evidence, result: TaskResult) -> None:
         """Labels each failed leaf with the stage that failed, or flags the task with why it could not."""
@@ -128,7 +144,9 @@ class Judging:
         from gta_grader.judges.api import ApiJudge
         from gta_grader.judges.member import Member
 
-        self._members = [Member(client, settings.context_tokens, settings.pictures) for client in self._clients]
+        for client in self._clients:
+            seat = sum(other.client.endpoint.identity == client.endpoint.identity for other in self._members)
+            self._members.append(Member(client, settings.context_tokens, settings.pictures, seat=seat))
         return ApiJudge(
             self._members,
             self._store,

@@ -10,7 +10,7 @@ from gta_grader.judges.dossier import Dossier
 from gta_grader.judges.hearing import Hearing
 from gta_grader.judges.member import Member
 from gta_grader.judges.prompts import render_leaf
-from gta_grader.judges.request import Composer
+from gta_grader.judges.request import Composer, is_short_text
 from gta_grader.judges.ruling import Rulings
 from gta_grader.model import BrokenDeliverable, CannotGrade, Node, Verdict
 from gta_grader.runtime.store import Store, key_of
@@ -92,8 +92,9 @@ class ApiJudge:
         asked = {node.checkpoint.id: seen[scopes[node.checkpoint.id]] + render_leaf(node) for node in leaves}
         ballots = []
         for member in self.members:
+            limits = None if is_short_text(dossier, member.limits[0]) else (member.limits, evidence.library.equipment)
             for sample in range(self._samples):
-                voter = f"{member.identity} {sample} {evidence.library.equipment}"
+                voter = f"{member.identity} {sample} {limits}"
                 keys = {name: key_of(voter, question) for name, question in asked.items()}
                 ballots.append(_Ballot(member, keys, self._store))
         return dossier, ballots

@@ -81,7 +81,8 @@ class Dossier:
         shaped_by = self.work if any(entry.document.kind in ("html", "svg") for entry in entries) else ()
         task = self.evidence.task
         marks = [entry.fingerprint for entry in (*self.inputs, *entries, *shaped_by)]
-        return key_of(task.goal, *task.inputs, *marks).hex()
+        listed = "\n".join([entry.name for entry in self.work])
+        return key_of(task.goal, *task.inputs, listed, *marks).hex()
 
     def _take_steps(self, leaf: Checkpoint) -> None:
         steps = [Step.model_validate(step) for step in leaf.steps]

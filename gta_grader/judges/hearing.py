@@ -83,10 +83,11 @@ class Hearing:
             member.context = min(member.context, fault.context or member.context)
             course.context = int(min(context, request.context_needed) * _SHRINK)
             return leaves
-        except PicturesRejected:
+        except PicturesRejected as fault:
             course.picture_budget = 0
             if not member.has_seen_pictures:  # Otherwise the fault lies with one of these pictures.
                 member.picture_budget = 0
+                member.client.note_refusal(f"pictures, so it judges the text alone ({fault})")
             return leaves
         reply = parse_reply(completion.text, [node.checkpoint.id for node in leaves], request.evidence)
         return await self._weigh(leaves, course, request, reply, completion.model)
@@ -113,7 +114,7 @@ class Hearing:
         # Each is shown only what can earn it this time, in case the quotes came from another file.
         for group in doubted.values():
             remark = (
-                "Your quotes for these were not in the part of the work that counts. Judge afresh; copy quotes exactly."
+                "Your passes for these had no quote from the part of the work that counts. Judge afresh; copy exactly."
             )
             await self._hear(group, replace(course, remark=remark, is_second_chance=True))
         if looking:
@@ -140,4 +141,6 @@ def _after_lookups(course: _Course, reasons: Mapping[str, str]) -> str:
     asked = "; ".join(" ".join(filter(None, lookup)) for lookup in course.lookups)
     notes = " ".join(f"On {name} you noted: {reason}" for name, reason in reasons.items())
     last = " No more lookups are possible: decide if you can." if course.rounds == _LOOKUP_ROUNDS else ""
-    return f"The work now shows the best matches for your lookups ({asked}). {notes}{last}"
+    return (
+        f"The work now shows all good matches for your lookups ({asked}); if none is there, none exists. {notes}{last}"
+    )

@@ -1,7 +1,7 @@
 """One chat model on a panel, and what has been learned of its server."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gta_grader.judges import prompts
 from gta_grader.judges.reply import RESPONSE_FORMAT
@@ -19,19 +19,14 @@ class Member:
     context: int
     picture_budget: int
     has_seen_pictures: bool = False
-    identity: str = ""
+    # Tells apart models of one name on one host.
+    seat: int = 0
+    identity: str = field(init=False)
+    limits: tuple[int, int] = field(init=False)
 
     def __post_init__(self) -> None:
-        endpoint = self.client.endpoint
-        # Not the port, so that a local server that is restarted elsewhere is the same judge.
-        settings = (
-            endpoint.model,
-            endpoint.host,
-            sorted(endpoint.parameters.items()),
-            self.context,
-            self.picture_budget,
-        )
-        self.identity = repr(settings) + prompts.prompt_version()
+        self.identity = repr((self.client.endpoint.identity, self.seat, prompts.prompt_version()))
+        self.limits = (self.context, self.picture_budget)
 
     @property
     def name(self) -> str:

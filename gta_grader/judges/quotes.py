@@ -2,71 +2,92 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from html import unescape
-from itertools import accumulate
+from typing import NamedTuple
 
+from gta_grader.evidence import Passage
 from gta_grader.judges.dossier import Entry
+from gta_grader.judges.retrieval import UNSPACED
 from gta_grader.model import Quote
 
-_WORD = re.compile(r"\d+|[^\W\d_]+")
 _ELLIPSIS = re.compile(r"\[?(?:\.{3}|…)\]?")
-_TAG = re.compile(r"</?[a-z][^<>]*>", re.IGNORECASE)
-# What may stand between two words: signs and space, a tag, a Markdown link's target, or a mark of an accent.
-_GAP = r"(?:<[^<>]{1,200}>|\]\([^()\s]{1,300}\)|[\W_]){%d,80}?"
+# Markup that is passed over; or a token: a whole figure with its sign, a character of an unspaced script, or a word.
+_TOKEN = re.compile(
+    r"</?[a-z]{1,6}\s?/?>|\]\([^()\s]{1,300}\)"
+    rf"|((?:(?<![\w-])[-−])?\d+(?:[.,]\d+)*|[{UNSPACED}]|[^\W\d_{UNSPACED}]+)",
+    re.IGNORECASE,
+)
+# How far a quote may run on into the next passage.
+_RUN_ON = 1_000
+
+
+class _Part(NamedTuple):
+    entry: Entry
+    passage: Passage
+    text: str
 
 
 class QuoteFinder:
     """Over one scope of one dossier."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self._entries = entries
-        self._texts: dict[Entry, tuple[str, list[int]]] = {}
+        self._parts = [part for entry in entries for part in _parts_of(entry)]
 
     def find(self, quote: str) -> Quote:
-        for entry in self._entries:
-            if (offset := self._text_of(entry)[0].find(quote)) >= 0 and _stands_alone(
-                self._text_of(entry)[0], quote, offset
-            ):
-                return self._located(quote, entry, offset)
-        quote = unescape(quote)
-        for wording in dict.fromkeys([quote, _TAG.sub(" ", quote), unicodedata.normalize("NFKC", quote)]):
-            patterns = [_loosely(words) for part in _ELLIPSIS.split(wording) if (words := _WORD.findall(part))]
-            for entry in self._entries if patterns else ():
-                found = [pattern.search(self._text_of(entry)[0]) for pattern in patterns]
-                if found[0] and all(found):
-                    return self._located(quote, entry, found[0].start())
-        return Quote(quote)
+        found = self._as_written(quote) if any(map(str.isalnum, quote)) else None
+        if not found:
+            quote = unescape(quote)
+            pieces = [self._loosely(wanted) for piece in _ELLIPSIS.split(quote) if (wanted := _tokens(piece)[0])]
+            found = pieces[0] if pieces and all(pieces) else None
+        if not found:
+            return Quote(quote)
+        part, offset = found
+        return Quote(quote, part.entry.name, part.passage.locate(offset) or None, verified=True)
 
-    def _text_of(self, entry: Entry) -> tuple[str, list[int]]:
-        """The passages, then their notes, then the file's line in the file list; and where each starts."""
-        if entry not in self._texts:
-            parts = [passage.text for passage in entry.passages] + [passage.notes for passage in entry.passages]
-            parts.append(f"{entry.name}: {entry.description}")
-            self._texts[entry] = "\n".join(parts), [0, *accumulate(len(part) + 1 for part in parts)]
-        return self._texts[entry]
+    def _as_written(self, quote: str) -> tuple[_Part, int] | None:
+        for part in self._parts:
+            if (start := part.text.find(quote)) >= 0:
+                end = start + len(quote)
+                if _is_boundary(part.text, start) and _is_boundary(part.text, end):
+                    return part, start
+        return None
 
-    def _located(self, quote: str, entry: Entry, offset: int) -> Quote:
-        starts, count = self._text_of(entry)[1], len(entry.passages)
-        part = bisect_right(starts, offset) - 1
-        if part < count:
-            location = entry.passages[part].locate(offset - starts[part])
-        else:
-            location = entry.passages[part - count].location if part < 2 * count else "file list"
-        return Quote(quote, entry.name, location or None, verified=True)
-
-
-def _stands_alone(text: str, quote: str, offset: int) -> bool:
-    """A quoted 12 is not found in 112."""
-    before, after = text[offset - 1 : offset], text[offset + len(quote) : offset + len(quote) + 1]
-    return not ((quote[0].isdigit() and before.isdigit()) or (quote[-1].isdigit() and after.isdigit()))
+    def _loosely(self, wanted: list[str]) -> tuple[_Part, int] | None:
+        cue, phrase = max((token for token in wanted if token.isalpha()), key=len, default=""), _joined(wanted)
+        for index, part in enumerate(self._parts):
+            following = [one.text[:_RUN_ON] for one in self._parts[index + 1 : index + 2] if one.entry is part.entry]
+            text = "\n".join([part.text, *following])
+            if cue in _folded(text):
+                tokens, offsets = _tokens(text)
+                before, is_found, _ = _joined(tokens).partition(phrase)
+                if is_found and (offset := offsets[before.count(" ")]) < len(part.text):
+                    return part, offset
+        return None
 
 
-def _loosely(words: Sequence[str]) -> re.Pattern[str]:
-    pattern = r"(?<!\d)" if words[0].isdigit() else ""
-    for word, following in zip(words, [*words[1:], ""], strict=True):
-        pattern += re.escape(word)
-        if following:  # Digits that were apart stay apart: 12.5 is not 125.
-            pattern += _GAP % (word.isdigit() and following.isdigit())
-    return re.compile(pattern + (r"(?!\d)" if words[-1].isdigit() else ""), re.IGNORECASE)
+def _parts_of(entry: Entry) -> Iterator[_Part]:
+    """What a reader sees, then what stands behind it, then the file's line in the file list."""
+    yield from (_Part(entry, passage, passage.text) for passage in entry.passages if passage.text)
+    yield from (_Part(entry, Passage("", one.location), one.notes) for one in entry.passages if one.notes)
+    yield _Part(entry, Passage("", "file list"), f"{entry.name}: {entry.description}")
+
+
+def _is_boundary(text: str, offset: int) -> bool:
+    """Whether no token runs across this place: "legal" is not in "illegal", nor 12 in 12.5."""
+    nearby = _TOKEN.finditer(text, max(offset - 3, 0), offset + 3)
+    return not any(match[1] and match.start() < offset < match.end() for match in nearby)
+
+
+def _tokens(text: str) -> tuple[list[str], list[int]]:
+    """Each token, and where it starts."""
+    found = [match for match in _TOKEN.finditer(text) if match[1]]
+    return [_folded(match[1]) for match in found], [match.start() for match in found]
+
+
+def _folded(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
+
+
+def _joined(tokens: Sequence[str]) -> str:
+    return f" {' '.join(tokens)} "

@@ -14,6 +14,7 @@ from gta_grader.judges.prompts import Shown
 from gta_grader.judges.reply import Lookup
 from gta_grader.model import Node
 from gta_grader.runtime.chat_errors import TooLong
+from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.tokens import PICTURE_TOKENS, PROMPT_SHARE, estimate_tokens
 
 if TYPE_CHECKING:
@@ -65,10 +66,8 @@ class Composer:
         remark: str = "",
     ) -> Request:
         compose = partial(self._compose, leaves, context, picture_budget, lookups, remark)
-        entries = [*self.dossier.inputs, *self.dossier.work]
         # Drawing pages and indexing text would hold up the event loop; for a little text, a thread costs more.
-        is_slow = any(map(pictures.has_a_look, entries)) or sum(entry.tokens for entry in entries) > context // 4
-        return await asyncio.to_thread(compose) if is_slow else compose()
+        return compose() if is_short_text(self.dossier, context) else await asyncio.to_thread(compose)
 
     def _compose(
         self, leaves: Sequence[Node], context: int, picture_budget: int, lookups: Sequence[Lookup], remark: str
@@ -97,7 +96,7 @@ class Composer:
         else:
             chosen = self._indexed().choose(entries, [_query(node) for node in leaves], lookups, int(room * 0.9))
             shown = {entry: Shown(entry, chosen[entry], albums.get(entry, Album())) for entry in entries}
-        return Request(prompts.render_evidence(dossier, list(shown.values()), most_listed), question, shown)
+        return Request(prompts.render_evidence(dossier, list(shown.values()), most_listed), redact(question), shown)
 
     def _indexed(self) -> "Excerpts":
         from gta_grader.judges.excerpts import Excerpts
@@ -105,6 +104,12 @@ class Composer:
         with self._lock:
             self._excerpts = self._excerpts or Excerpts([*self.dossier.inputs, *self.dossier.work])
             return self._excerpts
+
+
+def is_short_text(dossier: Dossier, context: int) -> bool:
+    """Then it is shown whole and with no pictures, whatever the limits on either."""
+    entries = [*dossier.inputs, *dossier.work]
+    return not any(map(pictures.has_a_look, entries)) and sum(entry.tokens for entry in entries) <= context // 4
 
 
 def _query(node: Node) -> str:

@@ -9,7 +9,8 @@ from itertools import pairwise
 _WORD = re.compile(r"[^\W_]+")
 _THOUSANDS_SEPARATOR = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 # Scripts written without spaces are indexed by character, and found through pairs of characters.
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _MOST_QUERY_WORDS = 200
 
 

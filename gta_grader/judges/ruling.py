@@ -13,7 +13,7 @@ _MOST_QUOTES = 8
 
 
 class Unsupported(Exception):
-    """A pass that rests only on quotes that are not in the work."""
+    """A pass that rests only on quotes that are not in its part of the work."""
 
     def __init__(self, quotes: tuple[Quote, ...]) -> None:
         super().__init__("the judge passed it twice on quotes that are not in the work")
@@ -49,7 +49,7 @@ class Rulings:
         shown = [request.shown[entry] for entry in entries]
         quotes = tuple(self._finder(entries).find(quote) for quote in answer.quotes[:_MOST_QUOTES])
         passes, is_verified = is_pass(score, self._threshold), any(quote.verified for quote in quotes)
-        if passes and quotes and not is_verified and not self._may_be_from_pictures(quotes, entries, request):
+        if passes and not is_verified and not self._may_stand_unverified(quotes, entries, request):
             raise Unsupported(quotes)
         if not passes and (unseen := _unseen(entries, request)):
             return Verdict(score=None, by=model, reason=f"the judge could not see all the work ({unseen}): {reason}")
@@ -72,13 +72,13 @@ class Rulings:
         is_unchecked = flags.UNVERIFIED not in stored.flags and not any(quote.verified for quote in stored.quotes)
         return not (stored.quotes and is_unchecked and is_pass(stored.score or 0, self._threshold))
 
-    def _may_be_from_pictures(self, quotes: Sequence[Quote], entries: Sequence[Entry], request: Request) -> bool:
-        if not any(request.shown[entry].album.pictures for entry in entries):
-            return False
-        elsewhere = self._finder(
-            tuple(entry for entry in request.shown if entry not in entries and entry.role != "input")
-        )
-        return not all(elsewhere.find(quote.text).verified for quote in quotes)
+    def _may_stand_unverified(self, quotes: Sequence[Quote], entries: Sequence[Entry], request: Request) -> bool:
+        """It may rest on an absence or a picture, but not on work that was shown only for another leaf."""
+        others = tuple(entry for entry in request.shown if entry not in entries and entry.role != "input")
+        if not quotes:
+            return not others
+        has_pictures = any(request.shown[entry].album.pictures for entry in entries)
+        return has_pictures and not all(self._finder(others).find(quote.text).verified for quote in quotes)
 
     def _finder(self, entries: tuple[Entry, ...]) -> QuoteFinder:
         if entries not in self._finders:

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import ConfigDict, Field, StrictBool, StrictStr
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, StrictStr
 from pydantic.dataclasses import dataclass
 
 MAX_DEPTH = 50
 MAX_CHECKPOINTS = 100_000
 
+
+def _as_file_name(name: str) -> str:
+    if "\n" in name or "\0" in name or any(len(part.encode()) > 255 for part in name.split("/")):
+        raise ValueError("must be the name of a file or folder, not its content")
+    return name
+
+
 Text = Annotated[StrictStr, Field(pattern=r"\S")]
+_FileName = Annotated[Text, AfterValidator(_as_file_name)]
 Weight = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e12, le=1e12)]
 
 
@@ -65,7 +73,7 @@ class Node(NamedTuple):
 class Task:
     id: Text
     goal: Text
-    inputs: tuple[Text, ...] = ()
+    inputs: tuple[_FileName, ...] = ()
     tags: tuple[Text, ...] = ()
     scoring: Text | None = None
     combine: Literal["mean", "any", "all"] = "mean"

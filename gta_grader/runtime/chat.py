@@ -8,6 +8,7 @@ import ssl
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl
 
 from pydantic import ValidationError
 from pydantic_core import to_json
@@ -82,6 +83,10 @@ class ChatClient:
                 self.stopped = self.stopped or str(fault)
                 raise
 
+    def note_refusal(self, what: str) -> None:
+        if (note := f"{self.endpoint.model} does not take {what}") not in self.adaptations:
+            self.adaptations.append(note)
+
     async def close(self) -> None:
         if "_sdk" in self.__dict__:
             await self._sdk.close()
@@ -96,8 +101,7 @@ class ChatClient:
             # A late complaint about the schema must not bring back a format that was refused since.
             if not has_schema or name not in self._replacements:
                 self._replacements[name] = {"type": "json_object"} if has_schema else None
-            if (note := f"{self.endpoint.model} does not take {name} as sent") not in self.adaptations:
-                self.adaptations.append(note)
+            self.note_refusal(f"{name} as sent")
         return bool(named)
 
     async def _with_retries(self, messages: Sequence[Json], parameters: Json, expected_output: int) -> Completion:
@@ -184,7 +188,8 @@ class ChatClient:
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
         )
         return openai.AsyncOpenAI(
-            base_url=endpoint.base_url,
+            base_url=endpoint.base_url.partition("?")[0],
+            default_query=dict(parse_qsl(endpoint.base_url.partition("?")[2])),
             api_key=endpoint.api_key or "none",
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),

@@ -71,6 +71,7 @@ _TOO_LONG = re.compile(
 _CONTEXT_SIZE = re.compile(r'(?:"n_ctx": |maximum context length is |tokens > )(\d+)')
 _FILTERED = re.compile(r"content_filter|moderation|flagged", re.IGNORECASE)
 _PICTURES = re.compile(r"image|vision|multi-?modal|mmproj", re.IGNORECASE)
+_UNSUPPORTED = re.compile(r"not.support|unsupported|missing data required", re.IGNORECASE)
 
 
 def classify(status: int, body: object, headers: Mapping[str, str], *, had_pictures: bool) -> CannotGrade:
@@ -83,10 +84,13 @@ def classify(status: int, body: object, headers: Mapping[str, str], *, had_pictu
         return Stopped(message)
     if status in (400, 403) and _FILTERED.search(text):
         return CannotGrade(f"the provider's content filter refused the request ({message})")
-    if status == 413 or (status in (400, 422, 429, 500) and _TOO_LONG.search(text)):
+    # A rate limit may speak of tokens too, but only this one says that the same bytes will never pass.
+    is_over_the_rate = status == 429 and "request too large" in text.lower()
+    if status == 413 or is_over_the_rate or (status in (400, 422, 500) and _TOO_LONG.search(text)):
         size = _CONTEXT_SIZE.search(text)
         return TooLong(message, int(size[1]) if size else None)
-    if had_pictures and status in (400, 404, 415, 422, 500) and _PICTURES.search(text):
+    is_refusal = status in (400, 404, 415, 422) or (status == 500 and _UNSUPPORTED.search(text))
+    if had_pictures and is_refusal and _PICTURES.search(text):
         return PicturesRejected(message)
     if status in (401, 403, 404, 405):
         return Stopped(f"{message} (check the key, the base URL and the model's name)")

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from gta_grader.runtime.chat_errors import BadReply, CutOff
+from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.spending import Usage
 
 Json = dict[str, Any]
@@ -63,7 +64,7 @@ class Body(BaseModel, defer_build=True):
         assert self.choices
         message, finish = self.choices[0].message or _Message(), self.choices[0].finish_reason or ""
         if message.refusal:
-            raise BadReply(f"the model refused: {message.refusal[:200]}")
+            raise BadReply(f"the model refused: {redact(message.refusal)[:200]}")
         if finish.startswith("content_filter"):
             raise BadReply("the provider's content filter withheld the reply")
         if finish == "length":

@@ -26,6 +26,11 @@ class Endpoint:
         return urlsplit(self.base_url).hostname or ""
 
     @property
+    def identity(self) -> str:
+        """What its stored replies depend on. Not the port, so that a local server may be restarted on another."""
+        return repr((self.model, self.host, urlsplit(self.base_url).path, sorted(self.parameters.items())))
+
+    @property
     def is_openai(self) -> bool:
         return self.host == urlsplit(_OPENAI).hostname
 
@@ -65,6 +70,9 @@ def _setting(name: str) -> str | None:
 
 
 def _tidy(url: str) -> str:
-    if not re.match(r"https?://([^/\s]*@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?([/?]\S*)?$", url):
+    if not re.match(
+        r"https?://([^/\s]*@)?([\w.-]+|\[[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:]*\])(:\d{1,5})?([/?]\S*)?$", url
+    ):
         raise InputError("the judge's base URL must start with http:// or https://, as in http://localhost:11434/v1")
-    return url.rstrip("/").removesuffix("/chat/completions")
+    address, mark, query = url.partition("?")
+    return address.rstrip("/").removesuffix("/chat/completions") + mark + query

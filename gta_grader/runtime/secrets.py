@@ -14,7 +14,10 @@ _KEY_SHAPES = {
         "sk-": r"(?<![\w-])sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,}",
         "AIza": r"AIza[\w-]{30,}",
         "AKIA": r"\bAKIA[A-Z\d]{16}\b",
-        "_": r"\b(?:gh[pousr]|github_pat|hf|gsk)_[A-Za-z\d][A-Za-z\d_]{29,}",
+        **{
+            cue: rf"\b{cue}[A-Za-z\d][A-Za-z\d_]{{29,}}"
+            for cue in ("ghp_", "gho_", "ghs_", "github_pat_", "hf_", "gsk_")
+        },
         "xox": r"\bxox[abprs]-[\w-]{20,}",
         "Bearer ": r"(?<=Bearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{20,}=*",
         "key=": r"(?:(?<=[?&]key=)|(?<=[?&]api[_-]key=))[\w.-]{16,}",

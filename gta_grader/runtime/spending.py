@@ -92,7 +92,8 @@ class Budget:
         async with self._settled:
             await self._settled.wait_for(lambda: not self._held or self._fits(estimate))
             if not self._held and not self._fits(estimate):
-                raise Stopped(f"the budget of ${self.limit:g} is spent; run again to go on")
+                remedy = "run again to go on" if self._spent else f"one request needs about ${estimate:.2g}"
+                raise Stopped(f"the budget of ${self.limit:g} allows no more requests; {remedy}")
             self._held.append(estimate)
         try:
             yield

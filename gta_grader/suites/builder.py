@@ -130,25 +130,28 @@ class _Builder:
 
     def _faults_in_needs(self, task: Task) -> list[Fault]:
         nodes = list(task.walk())
-        unknown = [
+        faults = [
             Fault((*self._routes[checkpoint.id], "needs"), f"needs {need!r}, which is not a checkpoint of this task")
             for checkpoint, _ in nodes
             for need in checkpoint.needs
             if need not in self._routes
+        ]
+        faults += [
+            Fault((*self._routes[checkpoint.id], "needs"), "a penalty takes no needs, nor does any part of one")
+            for checkpoint, parents in nodes
+            if checkpoint.needs and any(one.is_penalty for one in (*parents, checkpoint))
         ]
         try:
             evaluation_order(nodes)
         except CycleError as error:
             circle = [name for name in reversed(error.args[1]) if name in self._routes]
             message = f"needs go in a circle (a group waits for its parts): {' -> '.join(circle[:12])}"
-            return [*unknown, Fault((*self._routes[circle[0]], "needs"), message)]
-        return unknown
+            return [*faults, Fault((*self._routes[circle[0]], "needs"), message)]
+        return faults
 
 
 def _conflicts(checkpoint: Checkpoint) -> Iterator[tuple[str, str]]:
     """Keys that are each valid, but would be ignored or would mislead together."""
-    if checkpoint.is_penalty and checkpoint.needs:
-        yield "needs", "a penalty takes no needs"
     if not checkpoint.is_leaf:
         for key in ("check", "path", *_JUDGED_KEYS):
             if getattr(checkpoint, key):

@@ -8,10 +8,12 @@ from typing import Any
 
 from gta_grader.model import InputError, Submission, Task
 from gta_grader.model.atomic.reference import SCORING as ATOMIC
+from gta_grader.model.forms.state import SCORING as FORMS
 from gta_grader.suites import gta_workflow
 from gta_grader.suites.atomic_predictions import read_atomic
 from gta_grader.suites.atomic_steps import flattened
 from gta_grader.suites.data_file import DataFile
+from gta_grader.suites.turking.answers import read_answers
 from gta_grader.traces.gta import read_steps
 from gta_grader.traces.values import amount, mapping
 
@@ -23,6 +25,8 @@ def read_predictions(paths: Sequence[Path], tasks: Mapping[str, Task], warnings:
     """Submissions by task id. Several paths are the shards of one run."""
     if atomic := {name: task for name, task in tasks.items() if task.scoring == ATOMIC}:
         return read_atomic(paths, atomic, warnings)
+    if len(paths) == 1 and all(task.scoring == FORMS for task in tasks.values()):
+        return read_answers(paths[0], tasks, warnings)
     submissions: dict[str, Submission] = {}
     for path in paths:
         strays = 0
@@ -88,7 +92,8 @@ def _submission(record: Record, origin: Path, scraped_for: Task | None) -> Submi
         if path is None:
             # A deliverable that has gone astray is kept, so that it counts as unread and not as never made.
             is_deliverable = {"generated", "attachments"} & set(PurePosixPath(written.replace("\\", "/")).parts)
-            if not scraped_for or (is_deliverable and not written.endswith(inputs)):
+            was_never_made = any(os.path.isdir(option.parent) for option in options)  # noqa: PTH112
+            if not scraped_for or (is_deliverable and not was_never_made and not written.endswith(inputs)):
                 found.append(options[0])
         elif path.is_symlink() and not path.resolve().is_relative_to(path.parent.resolve()):
             skipped.append(f"{written}: a link that points outside the submission")

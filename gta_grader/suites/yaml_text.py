@@ -48,7 +48,7 @@ def load(text: str, path: Path, first_line: int) -> tuple[yaml.Node | None, Any]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + first_line if error.problem_mark else first_line
         raise InputError(f"{path}:{line}: not valid YAML: {error.problem}{_hint(error)}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
 
 

@@ -110,7 +110,8 @@ def test_leaf_sr_pools_only_leaves_that_earn_credit(grade_task, tmp_path):
     ("change", "asked"),
     [
         ({}, []),
-        ({"batch_size": 1}, []),
+        ({"batch_size": 1, "pictures": 3, "context_tokens": 50_000}, []),
+        ({"files": {"a.md": "alpha", "b.md": "alpha", "c.md": "new"}}, ["a", "b"]),
         ({"checkpoints": [judged(weight=5), judged("b", path="b.md")]}, []),
         ({"checkpoints": [judged(reference="R."), judged("b", path="b.md")]}, ["a"]),
         ({"files": {"a.md": "alphb", "b.md": "alpha"}}, ["a"]),
@@ -137,7 +138,13 @@ def test_no_key_reaches_a_prompt_or_out(grade_task, chat_server, monkeypatch, tm
         "a.md": f"alpha {KEY} {stray} <!-- {KEY} -->",
         "b.svg": f'<svg xmlns="http://www.w3.org/2000/svg"><text y="20">{KEY}</text></svg>',
     }
-    grade_task([containing("alpha"), judged("b"), judged("c")], files, judge=chat_server, pictures=0)
+    grade_task(
+        [containing("alpha"), judged("b"), judged("c", requirement=KEY)],
+        files,
+        judge=chat_server,
+        pictures=0,
+        judge_options={"api_key": KEY},
+    )
     assert chat_server.requests[0].headers["authorization"] == f"Bearer {KEY}"
     written = [path.read_bytes().decode("latin-1") for path in (tmp_path / "out").iterdir()]
     assert not any(secret in text for secret in (KEY, stray) for text in [*written, chat_server.requests[0].text])

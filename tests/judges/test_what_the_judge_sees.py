@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from tests.support.chat_server import completion, error, find_quoted, verdict
+from tests.support.chat_server import ChatServer, completion, error, find_quoted, verdict
 
 
 def saying(words, name="a", **keys):
@@ -80,6 +80,12 @@ def test_a_path_that_matches_nothing_needs_no_judge(grade_task, chat_server):
         ("Total: 412,800", None),
         ("Total: 412,90", None),
         ("125 percent", None),
+        ("Total: 412", None),
+        ("ales", None),
+        ("fell 3%", None),
+        ("FELL −3%", "line 5"),
+        ("销售 增长", "line 5"),
+        ("Arrows revenue", None),
         ("2.5 percent", None),
         ("Sales … never", None),
         ("…", None),
@@ -89,6 +95,7 @@ def test_a_path_that_matches_nothing_needs_no_judge(grade_task, chat_server):
 def test_quotes_are_located_or_the_pass_does_not_stand(grade_task, chat_server, quote, location):
     chat_server.script = lambda _: {"verdicts": [verdict("a", 9, [quote])]}
     text = "# Sales\n**Total:** 412,900 units\nSee the [log](http://example.com/x) for a < b\n12.5 percent"
+    text += "\nfell -3% 本季销售增长了 Arrows " + "<->" * 60
     (leaf,) = grade_task([saying("x")], {"a.md": text}, judge=chat_server).checkpoints
     assert (leaf.quotes[0].location, leaf.quotes[0].verified) == (location, location is not None)
     assert (leaf.score, len(chat_server.requests)) == ((9, 1) if location else (None, 2))
@@ -223,3 +230,33 @@ def test_more_samples_ask_only_for_the_new_ones(grade_task, chat_server):
     grade_task([saying("x")], {"a.md": "x"}, judge=chat_server)
     (leaf,) = grade_task([saying("x")], {"a.md": "x"}, judge=chat_server, samples=3).checkpoints
     assert (len(leaf.votes), len(chat_server.requests)) == (3, 3)
+
+
+def test_a_pass_with_no_quote_cannot_rest_on_what_was_shown_for_another_leaf(grade_task, chat_server):
+    chat_server.script = lambda request: {
+        "verdicts": [verdict(name, 10 * ("alpha" in request.evidence)) for name in request.leaves]
+    }
+    result = grade_task(
+        [saying("x"), saying("x", "b", path="b.md")], {"a.md": "alpha", "b.md": "beta"}, judge=chat_server
+    )
+    assert [leaf.score for leaf in result.checkpoints] == [10, 0]
+
+
+@pytest.mark.parametrize(
+    "fault", [error(500, "Timeout while processing image, please retry"), error(429, "Too many tokens, please wait.")]
+)
+def test_a_passing_fault_does_not_shrink_the_evidence(grade_task, chat_server, fault):
+    chat_server.queue = [fault]
+    grade_task([saying("x")], {"a.png": png(), "a.md": long_report(1)[:50_000]}, judge=chat_server)
+    first, second = chat_server.requests
+    assert first.body == second.body
+
+
+def test_two_models_of_one_name_keep_their_own_votes(grade_task, chat_server):
+    with ChatServer() as other:
+        chat_server.script, other.script = (
+            lambda _, score=score: {"verdicts": [verdict("a", score)]} for score in (10, 2)
+        )
+        panel = [f"m@{chat_server.url}", f"m@{other.url}"]
+        assert [grade_task([saying("x")], {"a.md": "x"}, judge=panel).score for _ in range(2)] == [6, 6]
+        other.shutdown()

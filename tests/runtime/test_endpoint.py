@@ -15,6 +15,7 @@ OPENAI, OURS, THEIRS = "https://api.openai.com/v1", "https://judge.example/v1", 
         ({"OPENAI_API_KEY": "o", "OPENAI_BASE_URL": THEIRS}, "m", None, (THEIRS, "o")),
         ({"OPENAI_API_KEY": "o", "OPENAI_BASE_URL": THEIRS, "EVAL_OPENAI_BASE_URL": OURS}, "m", None, (OURS, None)),
         ({"EVAL_OPENAI_API_KEY": " e\n"}, "m", f"{OURS}/chat/completions/", (OURS, "e")),
+        ({}, "m", f"{OURS}/?api-version=1", (f"{OURS}?api-version=1", None)),
         ({"EVAL_OPENAI_API_KEY": "e"}, f"m@{THEIRS}", OURS, (THEIRS, None)),
     ],
 )

@@ -68,6 +68,8 @@ checkpoints:
             "  - {id: a, requirement: A.}\n  - {id: p, requirement: P., weight: -1, needs: [a]}",
             "penalty takes no needs",
         ),
+        ("  - {id: a, fact: F.}\n  - {id: p, weight: -1, checkpoints: [{id: b, fact: G., needs: a}]}", "no needs"),
+        ("  - {id: a, fact: F.}\ninputs: [" + "pasted " * 50 + "]", "not its content"),
         ("  - {id: a}", "needs a requirement, a fact or a check"),
         ("  - {requirement: A.}", "id is missing"),
         ("  - {id: a, fact: F., check: {type: contains, text: x}}", "fact is for a judge"),

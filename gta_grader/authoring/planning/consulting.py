@@ -45,8 +45,7 @@ class Consultation:
         self._client, self._store, self._dossier = client, store, dossier
         self._room = int(context * _INPUTS_SHARE)
         self._brief = ""
-        endpoint, seen = client.endpoint, dossier.fingerprint(())
-        self._identity = repr((endpoint.model, endpoint.host, sorted(endpoint.parameters.items()), context, seen))
+        self._identity = repr((client.endpoint.identity, context, dossier.fingerprint(())))
 
     async def ask(self, question: str, use: Callable[[Edit], Result]) -> Result:
         """`use` may raise BadReply, which the model is told of. Raises CannotGrade once the tries are used up."""
