@@ -13,8 +13,14 @@ if TYPE_CHECKING:
     from gta_grader.api.planning import aplan as aplan
     from gta_grader.api.planning import plan as plan
     from gta_grader.api.reading import read as read
+    from gta_grader.api.running import afeedback as afeedback
+    from gta_grader.api.running import arun as arun
+    from gta_grader.api.running import feedback as feedback
+    from gta_grader.api.running import run as run
     from gta_grader.api.starting import init as init
     from gta_grader.api.tracing import trace as trace
+    from gta_grader.harnesses.agent import CannotRun as CannotRun
+    from gta_grader.harnesses.agent import Turn as Turn
     from gta_grader.model import InputError as InputError
     from gta_grader.runtime.endpoint import Endpoint as Endpoint
 
@@ -22,18 +28,24 @@ __version__ = "0.1.0"
 
 # Each is imported on first use, so that `--help` loads none.
 _HOMES = {
+    "CannotRun": "harnesses.agent",
     "Endpoint": "runtime.endpoint",
     "InputError": "model",
     "Results": "api.grading",
+    "Turn": "harnesses.agent",
+    "afeedback": "api.running",
     "agrade": "api.grading",
     "aplan": "api.planning",
+    "arun": "api.running",
     "calibrate": "api.calibrating",
     "convert": "api.converting",
+    "feedback": "api.running",
     "grade": "api.grading",
     "init": "api.starting",
     "lint": "api.linting",
     "plan": "api.planning",
     "read": "api.reading",
+    "run": "api.running",
     "trace": "api.tracing",
 }
 

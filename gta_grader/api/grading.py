@@ -1,11 +1,12 @@
 """`grade` and `agrade`: rubrics and runs in, an OUT folder out."""
 
+import json
 import os
 import shutil
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import asdict
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -13,11 +14,12 @@ from typing import Any
 from gta_grader import __version__
 from gta_grader.api.common import PathLike, as_paths, run_to_end
 from gta_grader.grading import Grader, JudgeChoice, OutFolder, ResultSpool, Settings, grade_runs
-from gta_grader.model import InputError, Run, Task
+from gta_grader.harnesses import kept
+from gta_grader.model import InputError, Run
 from gta_grader.model.results import RunSummary, Summary, TaskResult
 from gta_grader.reports import closing_table, write_report
 from gta_grader.runtime.secrets import redact
-from gta_grader.suites import load_rubrics, open_runs, split_name
+from gta_grader.suites import Suite, load_rubrics, open_runs, split_name
 
 Paths = PathLike | Iterable[PathLike]
 Runs = Paths | Mapping[str, Paths]
@@ -36,14 +38,16 @@ class Results:
 
     @property
     def is_complete(self) -> bool:
-        return not any(run.incomplete for run in self.runs.values())
+        return not any(scores.incomplete for run in self.runs.values() for scores in (run, *run.assisted))
 
     def falls_below(self, score: float) -> bool:
         """Whether some run's Root Score is below this, however its ungraded leaves turn out."""
         return any(run.bounds["root_score"][1] < score - 1e-9 for run in self.runs.values())
 
     def __iter__(self) -> Iterator[TaskResult]:
-        return OutFolder(self.out).read_results() if self.runs else iter(())
+        # A generator keeps this object, and so a temporary folder, alive while it is read.
+        if self.runs:
+            yield from OutFolder(self.out).read_results()
 
     def __repr__(self) -> str:
         return closing_table(self.summary)
@@ -82,57 +86,91 @@ async def agrade(
     """`grade`, for a running event loop."""
     settings, rubric_paths = Settings.of(options), as_paths(rubrics)
     suite = load_rubrics(rubric_paths)
-    opened = open_runs(_run_specs(runs), suite.tasks, suite.warnings, submissions=submissions)
-    tasks = list(suite.tasks.values())
-    folder = OutFolder(Path(mkdtemp(prefix="gta-grader-") if out is None else out).expanduser())
-    results = Results(folder.path, Summary(runs={}))
-    if out is None:
-        weakref.finalize(results, shutil.rmtree, folder.path, ignore_errors=True)
-    _refuse_writing_inside(opened, folder.path)
-
-    try:
-        if not settings.dry_run:
-            folder.path.mkdir(parents=True, exist_ok=True)
-        async with Grader(settings, judge, folder.store if folder.path.is_dir() else None, progress=progress) as grader:
-            summary = results.summary = await _grade(grader, tasks, opened, folder, progress)
-            summary.warnings[:0] = map(redact, suite.warnings)
-            summary.version, summary.rubrics = __version__, [str(path) for path in rubric_paths]
-            summary.settings = _public_settings(grader) | {"submissions": submissions}
-            if not settings.dry_run:  # Written while the store is held, which keeps a second job out.
-                folder.write_summary(summary)
-                write_report(folder, summary)
-    except OSError as error:
-        raise InputError(f"{error.filename or folder.path}: {error.strerror}") from error
+    opened = _open(_run_specs(runs), suite, submissions)
+    results = new_results(out)
+    refuse_writing_inside(opened, results.out)
+    async with grader_for(results.out, settings, judge, progress) as grader:
+        await grade_into(results, grader, suite, rubric_paths, opened, progress=progress, submissions=submissions)
     return results
 
 
-async def _grade(
-    grader: Grader, tasks: Sequence[Task], runs: Sequence[Run], folder: OutFolder, progress: bool
-) -> Summary:
+def new_results(out: PathLike | None) -> Results:
+    results = Results(Path(mkdtemp(prefix="gta-grader-") if out is None else out).expanduser(), Summary(runs={}))
+    if out is None:
+        weakref.finalize(results, shutil.rmtree, results.out, ignore_errors=True)
+    return results
+
+
+@asynccontextmanager
+async def grader_for(out: Path, settings: Settings, judge: JudgeChoice, progress: bool) -> AsyncIterator[Grader]:
+    """It holds the store of `out`, which keeps a second job out."""
+    try:
+        if not settings.dry_run:
+            out.mkdir(parents=True, exist_ok=True)
+        async with Grader(settings, judge, OutFolder(out).store if out.is_dir() else None, progress=progress) as grader:
+            yield grader
+    except OSError as error:
+        raise InputError(f"{error.filename or out}: {error.strerror}") from error
+
+
+async def grade_into(
+    results: Results,
+    grader: Grader,
+    suite: Suite,
+    rubrics: Sequence[Path],
+    runs: Sequence[Run],
+    *,
+    progress: bool,
+    submissions: bool = False,
+    running: int = 0,
+) -> None:
+    """`running` is how many agents are at work at once, if the runs are still being made."""
+    folder, tasks = OutFolder(results.out), list(suite.tasks.values())
     count = len(tasks) * len(runs)
-    with _progress_bar(count, progress) as advance:
+    with _progress_bar("Running" if running else "Grading", count, progress) as advance:
         if grader.settings.dry_run:
-            estimate = await grade_runs(grader, tasks, runs, lambda *_: advance())
-            return Summary(runs={}, judges=estimate.judges)
-        with closing(ResultSpool(folder, count)) as spool:
+            summary = Summary(runs={}, judges=(await grade_runs(grader, tasks, runs, lambda *_: advance())).judges)
+        else:
+            with closing(ResultSpool(folder, count)) as spool:
 
-            def receive(position: int, result: TaskResult) -> None:
-                spool.add(position, result)
-                advance()
+                def receive(position: int, rounds: Sequence[TaskResult]) -> None:
+                    spool.add(position, rounds)
+                    advance()
 
-            summary = await grade_runs(grader, tasks, runs, receive)
-            spool.publish()
-            return summary
+                summary = await grade_runs(grader, tasks, runs, receive, running)
+                spool.publish()
+    results.summary = summary
+    summary.warnings[:0] = map(redact, suite.warnings)
+    summary.version, summary.rubrics = __version__, [str(path) for path in rubrics]
+    summary.settings = _public_settings(grader) | {"submissions": submissions}
+    if not grader.settings.dry_run:
+        folder.write_summary(summary)
+        write_report(folder, summary)
+
+
+def _open(specs: Sequence[tuple[str | None, Path]], suite: Suite, submissions: bool) -> list[Run]:
+    """A folder that `run` made holds all its trials and rounds, and knows which tasks were not run."""
+    ours = [] if submissions else [spec for spec in specs if kept.is_kept(spec[1])]
+    others = [spec for spec in specs if spec not in ours]
+    runs = open_runs(others, suite.tasks, suite.warnings, submissions=submissions) if others or not ours else []
+    for given_name, path in ours:
+        name = given_name or path.resolve().name
+        if not (trials := kept.open_kept(name, path, suite.tasks)):
+            raise InputError(f"{path}: matches no task; it was run on other rubrics")
+        if (earlier := sum(run.name == name for run in runs)) and not given_name:
+            suite.warnings.append(f"{path}: counts as further trials of {name!r}; write NAME=PATH to keep runs apart")
+        runs += [replace(run, trial=run.trial + earlier) for run in trials]
+    return runs
 
 
 @contextmanager
-def _progress_bar(total: int, is_shown: bool) -> Iterator[Callable[[], Any]]:
+def _progress_bar(title: str, total: int, is_shown: bool) -> Iterator[Callable[[], Any]]:
     if not is_shown:
         yield lambda: None
         return
     from tqdm.auto import tqdm
 
-    with tqdm(total=total, desc="Grading", unit="task", leave=False) as bar:
+    with tqdm(total=total, desc=title, unit="task", leave=False) as bar:
         yield bar.update
 
 
@@ -143,7 +181,7 @@ def _run_specs(runs: Runs) -> list[tuple[str | None, Path]]:
     return [split_name(one) if isinstance(one, str) else (None, Path(one)) for one in given]
 
 
-def _refuse_writing_inside(runs: Sequence[Run], out: Path) -> None:
+def refuse_writing_inside(runs: Sequence[Run], out: Path) -> None:
     for run in runs:
         if out.resolve().is_relative_to(run.path.resolve()):
             raise InputError(
@@ -155,4 +193,6 @@ def _public_settings(grader: Grader) -> dict[str, Any]:
     """What is needed to repeat the grading, without anything that could hold a key."""
     endpoints = grader.endpoints
     judges = ["none"] if endpoints is None else [f"{one.model}@{one.public_url}" for one in endpoints] or ["embedded"]
-    return {"judge": judges} | {name: value for name, value in asdict(grader.settings).items() if name != "base_url"}
+    settings = {name: value for name, value in asdict(grader.settings).items() if name != "base_url"}
+    settings["judge_options"] = json.loads(redact(json.dumps(settings["judge_options"], default=str)))
+    return {"judge": judges} | settings

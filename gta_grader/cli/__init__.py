@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from gta_grader import __version__
-from gta_grader.cli import calibrate, convert, grade, init, lint, plan, read, trace
+from gta_grader.cli import calibrate, convert, grade, init, lint, plan, read, running, trace
 from gta_grader.cli.output import BAD_INPUT, INTERRUPTED, complain
 
-_COMMANDS = (grade, init, plan, lint, convert, read, trace, calibrate)
+_COMMANDS = (grade, running, init, plan, lint, convert, read, trace, calibrate)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:  # As under `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return 141
     return status
 
 

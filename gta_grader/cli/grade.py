@@ -2,9 +2,13 @@
 
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from gta_grader.cli.judge_options import add_judge_options, judge_settings
 from gta_grader.cli.output import BELOW_TARGET, DONE, INCOMPLETE, AddParser, complain, show, show_json
+
+if TYPE_CHECKING:
+    from gta_grader.api.grading import Results
 
 
 def declare(add_parser: AddParser) -> argparse.ArgumentParser:
@@ -17,18 +21,19 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
         help="a folder with a subfolder for each task id, or a predictions file. NAME=PATH names it, and runs of one "
         "name are trials",
     )
-    parser.add_argument(
-        "--out", default="out", help="where results go, and verdicts are kept for reruns (default: out)"
-    )
     parser.add_argument("--submissions", action="store_true", help="each RUN is itself one answer to a one-task rubric")
-    parser.add_argument("--fail-under", type=float, metavar="SCORE", help="exit 1 if a run's Root Score is below this")
     parser.add_argument("--dry-run", action="store_true", help="give requests, tokens and price, and send nothing")
-    parser.add_argument(
-        "--stages", action="store_true", help="have the judge name, from the trace, where each failure began"
-    )
-    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    add_outcome_options(parser)
     add_judge_options(parser)
     return parser
+
+
+def add_outcome_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", default="out", help="where results go, and verdicts are kept for reruns (default: out)")
+    add("--fail-under", type=float, metavar="SCORE", help="exit 1 if a run's Root Score is below this")
+    add("--stages", action="store_true", help="have the judge name, from the trace, where each failure began")
+    add("--json", action="store_true", help="print the summary as JSON")
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -44,11 +49,15 @@ def execute(options: argparse.Namespace) -> int:
         progress=sys.stderr.isatty(),
         **judge_settings(options),
     )
+    return show_outcome(results, options)
+
+
+def show_outcome(results: "Results", options: argparse.Namespace) -> int:
     complain("warning", results.summary.warnings)
     if options.json:
         show_json(results.summary, indent=2)
     else:
-        show(str(results) if options.dry_run else f"{results}\nReport: {results.out / 'report.html'}")
+        show(f"{results}\nReport: {results.out / 'report.html'}" if results.runs else str(results))
     if options.fail_under is not None and results.falls_below(options.fail_under):
         return BELOW_TARGET
     return DONE if results.is_complete else INCOMPLETE

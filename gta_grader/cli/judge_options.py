@@ -17,7 +17,7 @@ def add_model_options(parser: argparse.ArgumentParser, judge_help: str) -> None:
     add("--concurrency", type=int, metavar="N", help="most requests in flight (default 16)")
     add("--context-tokens", type=int, metavar="N", help="the most context that a request may use (default 128000)")
     add("--timeout", type=float, metavar="SECONDS", help="longest wait for one reply (default 600)")
-    add("--judge-option", action="append", type=_parameter, metavar="KEY=VALUE", help="such as reasoning_effort=low")
+    add("--judge-option", action="append", type=parameter, metavar="KEY=VALUE", help="such as reasoning_effort=low")
     add("--max-cost", type=float, metavar="USD", help="stop asking at this cost; a rerun goes on from there")
     add("--price", type=_price, metavar="IN,OUT", help="USD for a million tokens, where the model's price is not known")
 
@@ -42,7 +42,7 @@ def judge_settings(options: argparse.Namespace) -> dict[str, Any]:
     return given | {"judge_options": dict(options.judge_option or ())}
 
 
-def _parameter(text: str) -> tuple[str, object]:
+def parameter(text: str) -> tuple[str, object]:
     import json
 
     name, equals, value = text.partition("=")

@@ -1,7 +1,7 @@
 """Grades one submission: checks first, then the judge on what is left."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -11,12 +11,14 @@ from gta_grader.evidence.exhibit import FileExhibit
 from gta_grader.grading.checking import run_check
 from gta_grader.grading.flagging import find_flags
 from gta_grader.grading.judging import JudgeChoice, Judging, choose_endpoints
-from gta_grader.grading.measuring import Measures, measure
+from gta_grader.grading.measuring import measure
 from gta_grader.grading.outcome import task_result
+from gta_grader.grading.rounds import Fetch, NotRun
 from gta_grader.grading.settings import Settings
 from gta_grader.judges.base import scope
-from gta_grader.model import InputError, Node, Submission, Task, Verdict, describe, flags, roll_up
+from gta_grader.model import Checkpoint, InputError, Node, Submission, Task, Verdict, describe, flags, roll_up
 from gta_grader.model.published import RULES
+from gta_grader.model.published.rule import Measures
 from gta_grader.model.results import Flag, TaskResult
 from gta_grader.model.trace import Effort
 from gta_grader.runtime.secrets import redact, remember_keys
@@ -81,6 +83,11 @@ class Grader:
             await self.judging.add_stages(checked.evidence, result)
         return result
 
+    async def explain(self, task: Task, fetch: Fetch, leaves: Sequence[Checkpoint]) -> Mapping[str, Verdict]:
+        """Second verdicts, whose reasons an agent may be shown. No score rests on them."""
+        evidence = await asyncio.to_thread(lambda: Evidence(task, fetch(task.id) or Submission(), self._library))
+        return await self.judging.decide_openly(evidence, leaves)
+
     def _check_and_measure(self, task: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
         checked = self._check(task, fetch)
         if not self.settings.dry_run:
@@ -97,7 +104,8 @@ class Grader:
         except InputError:
             raise
         except Exception as fault:
-            task, reason = _tree_for(whole, None), redact(f"could not read the submission: {describe(fault)}")
+            context = "" if isinstance(fault, NotRun) else "could not read the submission: "
+            task, reason = _tree_for(whole, None), redact(context + describe(fault))
             return _Checked(task, _all(_leaves(task), Verdict(score=None, reason=reason)))
         leaves = _leaves(task)
         if is_empty:
@@ -135,7 +143,10 @@ def _leaves(task: Task) -> list[Node]:
 
 def _holds_nothing(evidence: Evidence) -> bool:
     left = evidence.submission
-    if evidence.final or left.trace or left.state or (left.prediction and left.prediction.steps):
+    records = [
+        one for one in (left.trace, left.state) if one and not (isinstance(one, Path) and not one.stat().st_size)
+    ]
+    if evidence.final or records or (left.prediction and left.prediction.steps):
         return False
     return all(map(_is_blank, evidence.files))
 

@@ -7,6 +7,7 @@ from itertools import product
 
 from gta_grader.grading.grader import Grader
 from gta_grader.grading.metrics import RunTally
+from gta_grader.grading.rounds import RunInRounds
 from gta_grader.model import Run, Task
 from gta_grader.model.results import Summary, TaskResult
 
@@ -16,9 +17,16 @@ _CAUSES_KEPT = 5
 
 
 async def grade_runs(
-    grader: Grader, tasks: Sequence[Task], runs: Sequence[Run], receive: Callable[[int, TaskResult], None]
+    grader: Grader,
+    tasks: Sequence[Task],
+    runs: Sequence[Run],
+    receive: Callable[[int, Sequence[TaskResult]], None],
+    running: int = 0,
 ) -> Summary:
-    """`receive` gets each result as it is ready, with its position in run and task order."""
+    """`receive` gets a task's rounds as they are ready, with its position in run and task order.
+
+    `running` is how many tasks may be with their agents at once.
+    """
     tallies = {
         name: RunTally([run for run in runs if run.name == name]) for name in dict.fromkeys(run.name for run in runs)
     }
@@ -27,14 +35,16 @@ async def grade_runs(
 
     async def work() -> None:
         for position, (run, task) in waiting:
-            result = await grader.grade(task, run.fetch, run=run.name, trial=run.trial)
-            tallies[run.name].add(task, result)
-            causes.update(_cause(one.reason) for one in result.checkpoints if one.leaf and one.status == "ungraded")
-            receive(position, result)
+            rounds = await _grade_rounds(grader, task, run)
+            tallies[run.name].add(task, rounds[0])
+            tallies[run.name].add_later(task, rounds)
+            for result in rounds:
+                causes.update(_cause(one.reason) for one in result.checkpoints if one.leaf and one.status == "ungraded")
+            receive(position, rounds)
 
     try:
         async with asyncio.TaskGroup() as workers:
-            for _ in range(grader.settings.concurrency + _READ_AHEAD):
+            for _ in range(grader.settings.concurrency + _READ_AHEAD + running):
                 workers.create_task(work())
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None
@@ -50,6 +60,18 @@ async def grade_runs(
         warnings=[*grader.judging.warnings(), *notes],
         judges=grader.judging.usage(),
     )
+
+
+async def _grade_rounds(grader: Grader, task: Task, run: Run) -> list[TaskResult]:
+    if not isinstance(run, RunInRounds):
+        return [await grader.grade(task, run.fetch, run=run.name, trial=run.trial)]
+    results: list[TaskResult] = []
+    for number in range(1, run.rounds + 1):
+        if not (fetch := await run.next_round(task, number, results[-1] if results else None)):
+            break
+        results.append(await grader.grade(task, fetch, run=run.name, trial=run.trial))
+        results[-1].round = number
+    return results
 
 
 def _cause(reason: str) -> str:

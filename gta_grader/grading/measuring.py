@@ -1,23 +1,17 @@
-"""The figures of a benchmark that scores the agent's steps."""
+"""The figures of a benchmark that scores the agent's steps or state."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from gta_grader.checks.atomic.base import prediction_of
 from gta_grader.evidence import Evidence
 from gta_grader.model import CannotGrade, Task, Verdict
 from gta_grader.model.atomic.steps import Similar
 from gta_grader.model.published import RULES
-from gta_grader.model.results import Figures, Flag, Share
+from gta_grader.model.published.rule import Measures
+from gta_grader.model.results import Flag
 
 UNPUBLISHED = "no_published_score"
-
-
-class Measures(NamedTuple):
-    shares: dict[str, Share]
-    published: Figures
-    flags: tuple[Flag, ...]
 
 
 def measure(
@@ -25,6 +19,9 @@ def measure(
 ) -> Measures | None:
     """`tree` is the part of the task that was graded. There is no evidence if the submission could not be read."""
     rule = RULES.get(whole.scoring or "")
+    scores = {name: verdict.score for name, verdict in verdicts.items()}
+    if rule and rule.of_submission:
+        return rule.of_submission(whole, scores, evidence.submission if evidence else None)
     if not (rule and rule.shares and rule.of_steps):
         return None
     prediction = None
@@ -39,7 +36,6 @@ def measure(
             faults.append(Flag(UNPUBLISHED, None, str(fault)))
             return None
 
-    scores = {name: verdict.score for name, verdict in verdicts.items()}
     published = rule.of_steps(whole, prediction, similar_if_possible) if prediction else {}
     # The benchmark may compare texts that no leaf does, and then no leaf says why its figure is unknown.
     return Measures(rule.shares(tree, scores, prediction), published, () if None in scores.values() else tuple(faults))

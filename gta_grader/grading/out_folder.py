@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -21,6 +21,7 @@ class OutFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.results = path / "results.jsonl"
+        self.assisted = path / "assisted.jsonl"
         self.summary = path / "summary.json"
         self.report = path / "report.html"
         self.store = path / "store.sqlite"
@@ -53,16 +54,27 @@ class ResultSpool:
         self._out = out
         self._file = TemporaryFile(dir=out.path)  # noqa: SIM115
         self._offsets = array("Q", [0]) * count
+        # By position: where a task's later rounds start, and their length.
+        self._later: dict[int, tuple[int, int]] = {}
 
-    def add(self, position: int, result: TaskResult) -> None:
+    def add(self, position: int, rounds: Sequence[TaskResult]) -> None:
+        first, *later = (_RESULT.dump_json(result) + b"\n" for result in rounds)
         self._offsets[position] = self._file.tell()
-        self._file.write(_RESULT.dump_json(result) + b"\n")
+        self._file.write(first)
+        if later:
+            self._later[position] = (self._file.tell(), self._file.write(b"".join(later)))
 
     def publish(self) -> None:
         with replacing(self._out.results) as file:
             for offset in self._offsets:
                 self._file.seek(offset)
                 file.write(self._file.readline())
+        self._out.assisted.unlink(missing_ok=True)
+        if self._later:
+            with replacing(self._out.assisted) as file:
+                for _, (offset, length) in sorted(self._later.items()):
+                    self._file.seek(offset)
+                    file.write(self._file.read(length))
 
     def close(self) -> None:
         self._file.close()

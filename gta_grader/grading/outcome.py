@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from gta_grader.grading.measuring import Measures
-from gta_grader.model import Node, Rollup, Task, Verdict, flags, roll_up
+from gta_grader.model import FULL_MARKS, Node, Rollup, Task, Verdict, flags, roll_up
 from gta_grader.model.published import RULES
+from gta_grader.model.published.rule import Measures
 from gta_grader.model.results import CheckpointResult, Flag, TaskResult
+from gta_grader.runtime.secrets import redact
 
 
 def task_result(
@@ -48,6 +49,8 @@ def task_result(
         if measures:
             result.shares, result.published = measures.shares, result.published | measures.published
             result.flags += measures.flags
+    if result.is_left_out:
+        result.score, result.bounds, result.success = None, (0, FULL_MARKS), None
     return result
 
 
@@ -66,7 +69,7 @@ def _checkpoint_result(node: Node, verdicts: Mapping[str, Verdict], rollup: Roll
         id=checkpoint.id,
         parent=node.parents[-1].id if node.parents else None,
         leaf=checkpoint.is_leaf,
-        requirement=checkpoint.requirement or checkpoint.fact or "",
+        requirement=redact(checkpoint.requirement or checkpoint.fact or ""),
         weight=checkpoint.weight,
         critical=checkpoint.critical,
         status="blocked" if outcome.blocked_by else "ungraded" if verdict.score is None else "graded",

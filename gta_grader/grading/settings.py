@@ -39,6 +39,9 @@ class Settings:
         try:
             return cls(**options)
         except ValidationError as error:
-            raise InputError(
-                *(f"{str(one['loc'][0]).replace('_', '-')}: {one['msg']}" for one in error.errors())
-            ) from None
+            raise refusal(error) from None
+
+
+def refusal(error: ValidationError) -> InputError:
+    """Names each setting as its option."""
+    return InputError(*(f"{str(one['loc'][0]).replace('_', '-')}: {one['msg']}" for one in error.errors()))

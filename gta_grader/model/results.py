@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from gta_grader.model.flags import NOTHING_TO_SCORE
 from gta_grader.model.trace import Effort, EffortSummary
 from gta_grader.model.verdict import Quote, Vote
 
@@ -29,6 +30,9 @@ METRIC_TITLES = {
     "c_f1": "C-F1",
     "ans_acc": "AnsAcc",
     "ans_acc_i": "AnsAcc+I",
+    "field_score": "Field Score",
+    "do_nothing": "Doing nothing",
+    **{f"field_score_{kind}": kind for kind in ("radio", "checkbox", "select", "range", "text", "textarea")},
 }
 
 
@@ -86,6 +90,8 @@ class Share:
     of: int
     # `of` is only the least that it can be, so the rate may be as low as 0.
     may_be_larger: bool = False
+    # The rate is pooled within each group, and then every group counts the same.
+    group: str = ""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -93,6 +99,8 @@ class TaskResult:
     format: Literal[1] = 1
     run: str
     trial: int
+    # Rounds after the first had feedback, and their lines stand apart, in `assisted.jsonl`.
+    round: int = 1
     task: str
     status: Literal["graded", "missing", "incomplete"]
     score: float | None
@@ -106,6 +114,10 @@ class TaskResult:
     flags: tuple[Flag, ...] = ()
     concerns: tuple[str, ...] = ()
     checkpoints: list[CheckpointResult]
+
+    @property
+    def is_left_out(self) -> bool:
+        return any(flag.kind == NOTHING_TO_SCORE for flag in self.flags)
 
     def rated_leaves(self) -> Iterator[CheckpointResult]:
         """Those that Leaf SR pools. The leaves of a penalty group describe faults, whatever their own weight."""
@@ -129,6 +141,27 @@ class Scores:
 
 
 @dataclass(slots=True, kw_only=True)
+class Assisted(Scores):
+    """A round after feedback, against the first. A task that stopped earlier counts with its last round."""
+
+    round: int
+    # Counts are over all trials.
+    continued: int
+    tasks_up: int = 0
+    tasks_down: int = 0
+    leaves_gained: int = 0
+    leaves_lost: int = 0
+    # Those of the leaves above that no feedback mentioned.
+    holdout_gained: int = 0
+    holdout_lost: int = 0
+    # In Root Score.
+    gain: float | None
+    # Of this round and all before it.
+    seconds: float | None
+    cost: float | None
+
+
+@dataclass(slots=True, kw_only=True)
 class RunSummary(Scores):
     trials: int
     published: Figures = field(default_factory=dict)
@@ -138,6 +171,7 @@ class RunSummary(Scores):
     effort: EffortSummary | None = None
     # How many failed leaves were put down to each stage.
     stages: dict[str, int] = field(default_factory=dict)
+    assisted: list[Assisted] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
 
 

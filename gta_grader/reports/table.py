@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import isclose
 
-from gta_grader.model.results import METRIC_TITLES, JudgeUsage, RunSummary, Scores, Summary, in_order
+from gta_grader.model.results import METRIC_TITLES, Assisted, JudgeUsage, RunSummary, Scores, Summary, in_order
 
 # The metrics of every suite. The others belong to one benchmark.
 _GENERAL = ("root_score", "root_sr", "leaf_sr", "tool_sr")
@@ -15,7 +15,10 @@ Rows = list[list[str]]
 def closing_table(summary: Summary) -> str:
     if summary.settings.get("dry_run"):
         return "\n".join(
-            ["Dry run: nothing was sent. Estimates leave out retries and reasoning.", *map(_usage, summary.judges)]
+            [
+                "Dry run: nothing was sent. Leaves that checks may block count; retries and reasoning do not.",
+                *map(_usage, summary.judges),
+            ]
         )
     tables = [score_rows(ranked(summary), "Run"), *further_tables(summary)]
     lines = [f"{aligned(rows)}\n" for rows in tables]
@@ -44,7 +47,7 @@ def score_rows(named: Sequence[tuple[str, Scores]], heading: str) -> Rows:
 
 
 def further_tables(summary: Summary) -> list[Rows]:
-    """Those that the runs have figures for: a benchmark's metrics, what its own code gives, effort and stages."""
+    """Those that the runs have figures for: a benchmark's metrics and its own code's, effort, stages, rounds."""
     runs = {name: summary.runs[name] for name, _ in ranked(summary)}
     cells: dict[str, Callable[[RunSummary], dict[str, str]]] = {
         "Run": lambda run: {_title(name): _figure(run, name) for name in run.bounds if name not in _GENERAL},
@@ -58,7 +61,24 @@ def further_tables(summary: Summary) -> list[Rows]:
         if columns := list(dict.fromkeys(column for found in by_run.values() for column in found)):
             rows = [[name, *(found.get(column, "-") for column in columns)] for name, found in by_run.items()]
             tables.append([[heading, *columns], *rows])
+    later = [(f"{name}, round {one.round}", _assisted(one)) for name, run in runs.items() for one in run.assisted]
+    if later:
+        columns = [title for title in later[0][1] if any(found[title] != "-" for _, found in later)]
+        tables.append([["Assisted", *columns], *([name, *(found[one] for one in columns)] for name, found in later)])
     return tables
+
+
+def _assisted(one: Assisted) -> dict[str, str]:
+    return {
+        "Continued": str(one.continued),
+        **{_title(metric): _figure(one, metric) for metric in _GENERAL},
+        "Gain": "-" if one.gain is None else f"{one.gain:+.2f}",
+        "Tasks": f"+{one.tasks_up} -{one.tasks_down}",
+        "Leaves": f"+{one.leaves_gained} -{one.leaves_lost}",
+        "Held out": f"+{one.holdout_gained} -{one.holdout_lost}",
+        "Minutes": "-" if one.seconds is None else f"{one.seconds / 60:,.1f}",
+        "Cost": "-" if one.cost is None else f"${one.cost:,.2f}",
+    }
 
 
 def _published(run: RunSummary) -> dict[str, str]:

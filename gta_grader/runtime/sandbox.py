@@ -189,16 +189,21 @@ def why_no_sandbox() -> str | None:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A temporary folder that is removed even if untrusted code has locked it or nested it deep."""
     folder = tempfile.mkdtemp(prefix="gta-grader-")
     try:
         yield Path(folder)
     finally:
-        try:
-            shutil.rmtree(folder)
-        except (OSError, RecursionError):
-            _system_tool("chmod", "-R", "u+rwx", folder)
-            _system_tool("rm", "-rf", folder)
+        remove_tree(Path(folder))
+
+
+def remove_tree(folder: Path) -> None:
+    """Works even if untrusted code has locked the folder or nested it deep."""
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):
+        if folder.is_dir() and not folder.is_symlink():
+            _system_tool("chmod", "-R", "u+rwx", str(folder.absolute()))
+            _system_tool("rm", "-rf", str(folder.absolute()))
 
 
 def installation_of(program: Path) -> set[Path]:

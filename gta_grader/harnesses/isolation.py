@@ -1,0 +1,133 @@
+"""What an agent's programs may see: the user's project and tools, with all that concerns the grading covered."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from gta_grader.grading import OutFolder
+from gta_grader.harnesses.agent import Agent, Options
+from gta_grader.model import FINAL_MESSAGE, InputError
+from gta_grader.runtime.sandbox import SEARCH_PATH, View, installation_of
+from gta_grader.suites import Suite
+from gta_grader.suites.named_files import named_files
+
+_PASSED = re.compile(
+    r"LANG|LC_\w+|TZ|PYTHONPATH|VIRTUAL_ENV|CONDA_PREFIX|LD_LIBRARY_PATH|NODE_PATH|(https?|all|no)_proxy"
+    r"|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|NODE_EXTRA_CA_CERTS",
+    re.IGNORECASE,
+)
+# Those of the variables above, and PATH, that name files or folders.
+_NAMES_PATHS = re.compile(r"\w*PATH|\w*(CERT|CA_BUNDLE)\w*")
+_SYSTEM_FILES = ("/etc/group", "/etc/ca-certificates", "/etc/pki/ca-trust", "/etc/ssl/cert.pem", "/etc/mime.types")
+_INTERPRETERS = ("python", "python3", "node")
+_HARMLESS = frozenset({".python-version", ".tool-versions", ".nvmrc", ".pixi"})
+_IN_OUT = (
+    *("runs", ".state", ".drafts", ".replaced", "store.sqlite", "store.sqlite-wal"),
+    *("results.jsonl", "assisted.jsonl", "summary.json", "report.html"),
+)
+_SEARCH_DEPTH = 5
+# As `Suite.where` writes a place: the file, then any line, task or row of `cases`.
+_PLACE = re.compile(r"(?P<file>.*?)(?::\d+|: .*?)?(?: \((?P<cases>[^()]*) row \d+\))?")
+
+
+def variables_for(options: Options) -> dict[str, str]:
+    """No key gets through unless the user names its variable."""
+    named = [*options.pass_env, *filter(None, [options.key_variable])]
+    for name in named:
+        if name.startswith("EVAL_OPENAI_"):
+            raise InputError(f"{name} is the judge's; give the agent a variable of its own")
+        if not os.environ.get(name, "").strip():
+            raise InputError("a variable that is named for the agent is not set" + _if_a_name(name))
+    passed = {name: value for name, value in os.environ.items() if _PASSED.fullmatch(name) or name in named}
+    passed["PATH"] = os.pathsep.join(filter(None, [os.environ.get("PATH"), SEARCH_PATH]))
+    for name in {"PATH", "PYTHONPATH"} & passed.keys():  # A relative entry would mean the workspace.
+        passed[name] = os.pathsep.join(str(Path(entry).absolute()) for entry in passed[name].split(os.pathsep))
+    return passed | options.env
+
+
+def _if_a_name(name: str) -> str:
+    return f": {name}" if re.fullmatch(r"[A-Z][A-Z\d_]*", name) else "; give its name, not its value"
+
+
+def rubric_files(suite: Suite, rubrics: Sequence[Path]) -> set[Path]:
+    """The files that the tasks were read from. `suite` must have kept its places."""
+    found = {path for path in rubrics if path.is_file()}
+    has_folders = len(found) < len(rubrics)
+    for task in suite.tasks.values():
+        if (has_folders or not task.scoring) and (place := _PLACE.fullmatch(suite.where(task.id))):
+            found |= {Path(place["file"]), *([task.folder / place["cases"]] if place["cases"] else [])}
+    return {path.resolve() for path in found if path.is_file()}
+
+
+def check_files(suite: Suite) -> set[Path]:
+    named = ((task, name) for task in suite.tasks.values() for name in named_files(task))
+    return {(task.folder / name).resolve() for task, name in named if name not in task.inputs}
+
+
+def view_for(
+    agent: Agent, variables: dict[str, str], secrets: Collection[Path], out: Path, tasks: Collection[str]
+) -> View:
+    """A secret is covered with its whole folder, unless the agent needs something there."""
+    project = Path.cwd()
+    needed = [path.expanduser().absolute() for path in (*agent.files(), *agent.options.visible)]
+    if absent := next((path for path in needed if not path.exists()), None):
+        raise InputError(f"{absent}: is named for the agent, but is not there")
+    readable = {*needed, *(shown for path in agent.files() for shown in _with_neighbours(path.absolute()))}
+    readable |= set() if _is_broad(project) else {project}
+    found = [one for folder in readable if folder.is_dir() for one in _private(folder, tasks, _SEARCH_DEPTH)]
+
+    interpreters = filter(None, (shutil.which(name, path=variables["PATH"]) for name in _INTERPRETERS))
+    programs = [*agent.programs(), *map(Path, interpreters)]
+    listed = (
+        entry for name in filter(_NAMES_PATHS.fullmatch, variables) for entry in variables[name].split(os.pathsep)
+    )
+    readable |= {path for path in map(Path, (*listed, *_SYSTEM_FILES)) if path.is_absolute() and not _is_broad(path)}
+    readable |= {path for program in programs for path in installation_of(program) if not _is_broad(path)}
+
+    kept = {above for path in (project, *needed, *programs) for above in (path.resolve(), *path.resolve().parents)}
+    kept |= {above for program in programs for above in program.parents}
+    hidden = {path if path.parent in kept else path.parent for path in secrets}
+    hidden |= {path for path in found if path.resolve() not in kept}
+    hidden |= {out / name for name in _IN_OUT} if out.resolve() in kept else {out}
+    return View(readable=tuple(sorted(readable)), hidden=tuple(sorted(hidden)))
+
+
+def _with_neighbours(path: Path) -> list[Path]:
+    """A script needs the modules beside it."""
+    if path.is_dir():
+        return [path]
+    if not (_is_broad(path.parent) or len(path.parts) <= 3):
+        return [path.parent]
+    return [path, *(path.parent.glob(f"[!.]*{path.suffix}") if path.suffix in (".py", ".js", ".mjs") else ())]
+
+
+def _is_broad(folder: Path) -> bool:
+    """Such a folder is no project, and holds logins and other jobs' files."""
+    return any(one.resolve().is_relative_to(folder.resolve()) for one in (Path.home(), Path(tempfile.gettempdir())))
+
+
+def _private(folder: Path, tasks: Collection[str], depth: int) -> Iterator[Path]:
+    """Hidden files, since `.git` holds the rubric and `.env` the judge's key; other results and submissions."""
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        return
+    for entry in entries:
+        path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
+        if entry.name in ("node_modules", "site-packages", *_HARMLESS) or _holds(path, "pyvenv.cfg"):
+            continue
+        is_work = is_folder and entry.name in tasks and _holds(path, FINAL_MESSAGE, "files")
+        is_private = entry.name.startswith(".") or entry.name.endswith((".env", "~"))
+        if entry.is_symlink() and not path.resolve().is_relative_to(folder.resolve()):
+            continue
+        if is_private or is_work or (is_folder and _holds(path, OutFolder(path).store.name)):
+            yield path
+        elif is_folder and depth > 1:
+            yield from _private(path, tasks, depth - 1)
+
+
+def _holds(folder: Path, *names: str) -> bool:
+    return any(os.path.lexists(folder / name) for name in names)

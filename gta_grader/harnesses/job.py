@@ -1,0 +1,99 @@
+"""What the agents of one `run` share: the tasks and their inputs, the folders, and the environments."""
+
+import asyncio
+import hashlib
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, Self
+
+from pydantic import Field
+from pydantic.dataclasses import dataclass
+
+from gta_grader.harnesses import isolation
+from gta_grader.harnesses.agent import Agent, Environment
+from gta_grader.harnesses.feedback import Mode
+from gta_grader.harnesses.table import ENVIRONMENTS
+from gta_grader.harnesses.workspace import inputs_of
+from gta_grader.model import InputError, Task
+from gta_grader.runtime.sandbox import remove_tree
+from gta_grader.runtime.store import key_of
+from gta_grader.suites import Suite
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    """The keyword arguments that `run` has beyond those of `grade`. docs/running.md explains each."""
+
+    trials: Annotated[int, Field(ge=1, le=1_000)] = 1
+    feedback: Annotated[int, Field(ge=0, le=100)] = 0
+    feedback_mode: Mode = "checkpoint"
+    agent_timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1_800
+    agent_concurrency: Annotated[int, Field(ge=1, le=256)] = 4
+
+
+class Job:
+    """Raises InputError for an absent input. Enter it only while the store of `out` is held."""
+
+    def __init__(
+        self, suite: Suite, rubrics: Sequence[Path], out: Path, settings: RunSettings, tell: Callable[[str], None]
+    ) -> None:
+        self.tasks, self.rubrics, self.out, self.settings, self.tell = suite.tasks, rubrics, out, settings, tell
+        self.secrets = isolation.rubric_files(suite, rubrics) | isolation.check_files(suite)
+        self.inputs: dict[str, dict[str, Path]] = {}
+        problems: list[str] = []
+        for task in self.tasks.values():
+            try:
+                self.inputs[task.id] = inputs_of(task, self.secrets, out.resolve())
+            except InputError as error:
+                problems += error.problems
+        if problems:
+            raise InputError(*problems)
+        digest = cache(_digest)
+        self.given = {
+            name: key_of(self.tasks[name].goal, *(f"{one} {digest(path)}" for one, path in sorted(files.items()))).hex()
+            for name, files in self.inputs.items()
+        }
+        self.drafts = out / ".drafts"
+        # Not within OUT, where a program would find the user's repository above it. The same at each rerun, since
+        # harnesses record their paths.
+        self.desks = Path(tempfile.gettempdir()).resolve() / f"gta-grader-run-{key_of(str(out.resolve())).hex()[:16]}"
+        self.slots = asyncio.Semaphore(settings.agent_concurrency)
+        self._stack, self._lock = AsyncExitStack(), asyncio.Lock()
+        self._entered: set[Agent | Environment] = set()
+        self._environments: dict[str, Environment] = {}
+
+    async def __aenter__(self) -> Self:
+        for folder in (self.desks, self.drafts):
+            remove_tree(folder)
+            folder.mkdir(mode=0o700)
+            self._stack.callback(remove_tree, folder)
+        # An agent's home may hold its login.
+        (self.out / ".state").mkdir(mode=0o700, exist_ok=True)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    async def start(self, agent: Agent, task: Task) -> Environment | None:
+        """Sets up the agent and the task's environment, each on first use."""
+        if (where := ENVIRONMENTS.get(task.scoring or "")) and where not in self._environments:
+            self._environments[where] = resolve_name(f"gta_grader.harnesses.{where}")()
+        environment = self._environments.get(where or "")
+        async with self._lock:
+            for one in (environment, agent):
+                if one and one not in self._entered:
+                    await self._stack.enter_async_context(one)
+                    self._entered.add(one)
+        return environment
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
