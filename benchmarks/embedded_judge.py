@@ -18,6 +18,7 @@ import resource
 import tempfile
 import time
 from collections import defaultdict
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,18 +122,26 @@ def sentence_cases(sentence, text):
 
 def row_cases(text, tables, chooser):
     for table in tables:
-        rows = [row for row in table.rows if sum(map(bool, row)) > 2]
+        # A sheet may stack tables, so only the first run of full rows is taken, and only if words head it.
+        runs = groupby(table.rows, lambda row: sum(map(bool, row)) > 2)
+        rows = next((list(run) for is_full, run in runs if is_full), [])
+        if not rows or any(re.fullmatch(r"[\W\d]+", label) for label in rows[0]):
+            continue
         for row in rows[1:]:
             is_named = re.search("[A-Za-z]{3}", row[0]) and [other[0] for other in rows].count(row[0]) == 1
             columns = [at for at, label in enumerate(rows[0][: len(row)]) if at and re.search("[A-Za-z]{3}", label)]
-            columns = [at for at in columns if 0 < len(row[at]) < 40 and rows[0].count(rows[0][at]) == 1]
+            columns = [at for at in columns if is_value(row[at]) and rows[0].count(rows[0][at]) == 1]
             if is_named and columns and any(text in cell for cell in row):
                 at = chooser.choice(columns)
                 yield f"The {rows[0][at]} for {row[0]} is {row[at]}.", True, "table cell"
-                rivals = sorted({other[at] for other in rows[1:] if len(other) > at and 0 < len(other[at]) < 40})
+                rivals = sorted({other[at] for other in rows[1:] if len(other) > at and is_value(other[at])})
                 if rivals := [rival for rival in rivals if rival not in row[at]]:
                     yield f"The {rows[0][at]} for {row[0]} is {chooser.choice(rivals)}.", False, "cell of another row"
                 return
+
+
+def is_value(cell):
+    return len(cell) < 40 and any(map(str.isalnum, cell))
 
 
 def evidence_of(submission, facts, library):

@@ -47,6 +47,7 @@ _UNFIT = {
 
 class Fact:
     def __init__(self, text: str) -> None:
+        self.given = text
         # "The report states that" is true of the work exactly when what follows is in it.
         bare = _QUOTED.sub(r"\2", _REPORTED.sub("", tidy(text)))
         self.text = bare[:1].upper() + bare[1:]

@@ -4,24 +4,24 @@ from collections.abc import Callable, Sequence
 
 from gta_grader.evidence import Exhibit
 from gta_grader.judges.embedded.fact import Fact
-from gta_grader.judges.embedded.ruling import Ruling, objection, rule
+from gta_grader.judges.embedded.ruling import Odds, Ruling, objection, rule
 from gta_grader.judges.embedded.screening import Screen
 from gta_grader.judges.embedded.selection import Excerpt, Search, Selection, Work
 from gta_grader.judges.embedded.words import is_foreign
 from gta_grader.model import FULL_MARKS, Checkpoint, Verdict
 from gta_grader.runtime.secrets import redact
 
-Support = Callable[[Sequence[tuple[str, str]]], list[float]]
+Weigh = Callable[[Sequence[tuple[str, str]]], list[Odds]]
 
 _LIKELY_SHARE = 0.7
 
 
 class Inquiry:
-    def __init__(self, exhibits: Sequence[Exhibit], goal: str, model: str, support: Support) -> None:
+    def __init__(self, exhibits: Sequence[Exhibit], goal: str, model: str, weigh: Weigh) -> None:
         self._exhibits = exhibits
         self._goal = goal
         self._model = model
-        self._support = support
+        self._weigh = weigh
         self._work = Work(exhibits)
 
     def verdicts(self, leaves: Sequence[Checkpoint]) -> dict[str, Verdict]:
@@ -63,10 +63,10 @@ class Inquiry:
         return {name: verdict for name, verdict in self._decide(able).items() if verdict.score}
 
     def _decide(self, cases: dict[str, tuple[Fact, Excerpt]]) -> dict[str, Verdict]:
-        chances = self._support([(fact.premise(excerpt.text), fact.text) for fact, excerpt in cases.values()])
+        all_odds = self._weigh([(fact.premise(excerpt.text), fact.text) for fact, excerpt in cases.values()])
         return {
-            name: self._verdict(rule(fact, excerpt.text, chance), excerpt)
-            for (name, (fact, excerpt)), chance in zip(cases.items(), chances, strict=True)
+            name: self._verdict(rule(fact, excerpt.text, odds), excerpt)
+            for (name, (fact, excerpt)), odds in zip(cases.items(), all_odds, strict=True)
         }
 
     def _verdict(self, ruling: Ruling, excerpt: Excerpt | None = None) -> Verdict:

@@ -20,9 +20,10 @@ from gta_grader.runtime.store import Store, key_of
 
 if TYPE_CHECKING:
     from gta_grader.judges.embedded.network import Network
+    from gta_grader.judges.embedded.ruling import Odds
 
 # Raise this when anything in this package could change a verdict, so that stored ones are made again.
-_RECIPE = "2"
+_RECIPE = "3"
 # Verdicts are stored, and a stop is heeded, after this many.
 _LEAVES_AT_ONCE = 32
 
@@ -74,7 +75,7 @@ class EmbeddedJudge:
             # Its patterns take a while to compile, which a rerun is spared.
             from gta_grader.judges.embedded.inquiry import Inquiry
 
-            inquiry = Inquiry(exhibits, goal, self._model, self._support)
+            inquiry = Inquiry(exhibits, goal, self._model, self._odds)
             for start in range(0, len(unknown), _LEAVES_AT_ONCE):
                 chunk = unknown[start : start + _LEAVES_AT_ONCE]
                 try:
@@ -93,7 +94,7 @@ class EmbeddedJudge:
             }
         return verdicts
 
-    def _support(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    def _odds(self, pairs: Sequence[tuple[str, str]]) -> "list[Odds]":
         if self._closed:
             raise CannotGrade("the job was stopped")
         if not pairs:
@@ -105,7 +106,7 @@ class EmbeddedJudge:
                 self._fault = str(fault)
         if not self._network:
             raise CannotGrade(self._fault)
-        return self._network.support(pairs)
+        return self._network.odds(pairs)
 
     def _load(self) -> "Network":
         require_local_models("Judging a fact with no chat judge")

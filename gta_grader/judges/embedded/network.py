@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gta_grader.judges.embedded.ruling import Odds
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.hub import ModelFiles
 from gta_grader.runtime.transformer import Batch, Matrix, Transformer, gelu, softmax
@@ -24,9 +25,9 @@ class Network(Transformer):
     def __init__(self, files: ModelFiles) -> None:
         config = json.loads(files.config.read_bytes())
         labels = {label.lower(): int(index) for index, label in config.get("id2label", {}).items()}
-        if "entailment" not in labels or any(config.get(key) != value for key, value in _ARCHITECTURE.items()):
-            raise CannotGrade("it is not a DeBERTa-v3 entailment model")
-        self._entailment = labels["entailment"]
+        if set(Odds._fields) - set(labels) or any(config.get(key) != value for key, value in _ARCHITECTURE.items()):
+            raise CannotGrade("it is not a DeBERTa-v3 model of entailment and contradiction")
+        self._classes = [labels[name] for name in Odds._fields]
         self._layers = [f"deberta.encoder.layer.{index}" for index in range(config["num_hidden_layers"])]
         self._longest: int = config["max_position_embeddings"]
         self._buckets = _distance_buckets(config["position_buckets"], self._longest)
@@ -40,12 +41,12 @@ class Network(Transformer):
                 for name in (f"{layer}.attention.self.query_proj", f"{layer}.attention.self.key_proj")
             }
 
-    def support(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """For each text and fact, the probability that the text entails the fact."""
+    def odds(self, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+        """For each text and fact."""
         sequences = [self._tokenizer.encode(_unmarked(text), _unmarked(fact)).ids for text, fact in pairs]
         return self._in_batches(self._run, sequences)
 
-    def _run(self, batch: Batch) -> list[float]:
+    def _run(self, batch: Batch) -> list[Odds]:
         words, spans = self._look_up(batch)
         state = self._norm(words, "deberta.embeddings.LayerNorm")
         for layer in self._layers:
@@ -54,9 +55,10 @@ class Network(Transformer):
                 firsts = [span.start for span in spans]
                 state, attended = state[firsts], attended[firsts]
             state = self._add(state, attended, f"{layer}.attention.output")
-            state = self._add(state, gelu(self._linear(state, f"{layer}.intermediate.dense")), f"{layer}.output")
-        logits = self._linear(gelu(self._linear(state, "pooler.dense")), "classifier")
-        return [float(chances[self._entailment]) for chances in softmax(logits)]
+            widened = gelu(self._linear(state, f"{layer}.intermediate.dense"), finely=True)
+            state = self._add(state, widened, f"{layer}.output")
+        logits = self._linear(gelu(self._linear(state, "pooler.dense"), finely=True), "classifier")
+        return [Odds(*chances) for chances in softmax(logits)[:, self._classes].tolist()]
 
     def _attend(self, state: Matrix, spans: list[slice], name: str) -> Matrix:
         """Each sequence attends to itself alone: word to word, word to distance and distance to word."""

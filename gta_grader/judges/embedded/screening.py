@@ -75,7 +75,8 @@ _CLAIM_OF_SUCCESS = _any_of(
 _TELLS_OF_THE_WORK = _any_of(
     rf"^(?:it|(?:the|this) (?:\w+ )?{WORK}) (?:\w+ly |also )?(?:{_SAY}|compare|contain|list|recommend|identifie)s\b"
 )
-_RUBRIC_KEY = re.compile(r"""(?:^|[{,])[-\s]*["']?(?:fact|requirement)["']?\s*:""")
+_FACT_KEY = re.compile(r"""\bfact["']?\s*:""")
+_RUBRIC_KEY = re.compile(r"""\b(?:requirement|checkpoints)["']?\s*:""")
 _PASTED_SHARE = 0.8
 
 
@@ -89,6 +90,7 @@ class Screen:
         self._requirement = wording(requirement) if _ABOUT_THE_WORK.search(tidy(requirement)) else None
         self._frames = [frame for lifted_by, frame in _FRAMES.items() if not fact.has(lifted_by)]
         self._shares: dict[tuple[Exhibit, tuple[str, ...]], float] = {}
+        self._rubrics: dict[Exhibit, bool] = {}
 
     def admits(self, statement: Statement, following: Statement | None) -> bool:
         text = statement.reading(self._fact.terms) if statement.is_row else tidy(statement.text)
@@ -135,7 +137,9 @@ class Screen:
 
     def _is_pasted(self, statement: Statement) -> bool:
         said = wording(statement.text)
-        if _RUBRIC_KEY.search(statement.text) and self._share_in(statement.exhibit, (" requirement ", " fact ")) == 1:
+        # Word and PDF lose the indent that marks a wrapped value, so the fact's own words are a copy anywhere.
+        given = wording(self._fact.given)
+        if (statement.is_data or said in given or given in said) and self._holds_rubric(statement.exhibit):
             return True
         if self._requirement:
             # The agent has seen the rubric, so the fact's own words beside the requirement are a copy too.
@@ -145,6 +149,16 @@ class Screen:
         # A goal may give a sentence that belongs in the work. It is an echo only where the rest of the goal came too.
         is_goal = any(sentence in said or said in sentence for sentence in self._goal_sentences if len(said) > 20)
         return is_goal and self._share_in(statement.exhibit, self._goal_sentences) >= _PASTED_SHARE
+
+    def _holds_rubric(self, exhibit: Exhibit) -> bool:
+        """Honest data may have a key named `fact`, but not with a rubric's other keys or this fact's very words."""
+        if exhibit not in self._rubrics:
+            text = exhibit.document.text
+            self._rubrics[exhibit] = bool(
+                _FACT_KEY.search(text)
+                and (_RUBRIC_KEY.search(text) or self._share_in(exhibit, (f" fact{wording(self._fact.given)}",)))
+            )
+        return self._rubrics[exhibit]
 
     @cached_property
     def _goal_sentences(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from gta_grader.evidence import Exhibit
@@ -51,16 +51,20 @@ class Work:
 
     def beside(self, at: int, step: int) -> Statement | None:
         other = self.statements[at + step] if 0 <= at + step < len(self.statements) else None
-        return other if other and other.exhibit is self.statements[at].exhibit else None
+        own = self.statements[at]
+        return other if other and other.exhibit is own.exhibit and other.slide == own.slide else None
+
+    def titled(self, at: int) -> list[int]:
+        """A statement and its heading, if it has one."""
+        heading = self.statements[at].heading
+        return [at, self.statements.index(heading, 0, at)] if heading else [at]
 
     def with_context(self, at: int) -> list[int]:
         """A statement, its heading, and its neighbours where one refers back to the other."""
         before, statement, after = self.beside(at, -1), self.statements[at], self.beside(at, 1)
-        positions = [at]
+        positions = self.titled(at)
         if before and (before.text.endswith("?") or _REFERS_BACK.match(statement.text)):
             positions.append(at - 1)
-        if statement.heading:
-            positions.append(self.statements.index(statement.heading, 0, at))
         if after and (statement.is_heading or statement.text.endswith("?") or _REFERS_BACK.match(after.text)):
             positions.append(at + 1)
         return positions
@@ -99,7 +103,9 @@ class Search:
             for lead in leads
             if (other := work.beside(lead, step)) and not (other.is_heading or other.is_row or everything[lead].is_row)
         ]
-        wide = chain(leads, context, hits[:_MOST_LEADS], nearby, hits[: 2 * _MOST_LEADS], rest)
+        # Without its own heading, a statement would seem to stand under the one before it.
+        others = map(work.titled, chain(hits[:_MOST_LEADS], nearby, hits[: 2 * _MOST_LEADS], rest))
+        wide = chain(leads, context, *others)
         return Selection(self._excerpt(bare, bare), self._excerpt(narrow, bare), self._excerpt(wide, leads))
 
     def _reading(self, at: int) -> str:
@@ -119,7 +125,16 @@ class Search:
                 chosen.add(at)
                 size += len(self._reading(at))
         quoted = sorted(chosen.intersection(grounds) or chosen)
-        return Excerpt(" ".join(map(self._reading, sorted(chosen))), tuple(self._statements[at] for at in quoted))
+        return Excerpt(self._joined(sorted(chosen)), tuple(self._statements[at] for at in quoted))
+
+    def _joined(self, positions: list[int]) -> str:
+        """A heading leads in only to what stands under it."""
+        parts = []
+        for at, following in zip_longest(positions, positions[1:]):
+            is_next = following == at + 1 and self._work.beside(at, 1)
+            is_under = following and self._statements[following].heading is self._statements[at]
+            parts.append(self._reading(at) if is_next or is_under else re.sub(":$", ".", self._reading(at)))
+        return " ".join(parts)
 
     def _own_row(self, rows: list[int]) -> int:
         """The row that the fact names, rather than one that only holds its value."""

@@ -27,12 +27,18 @@ _SENTENCE_END = re.compile(
 )
 _PIECE = re.compile(rf"\S(?:.{{0,{LONGEST}}}(?=\s|\Z)|.{{{LONGEST}}})", re.DOTALL)
 _BULLET = re.compile(r"[-*+•▪●◦–]\s|\d+[.)]\s")
+# A key of YAML or JSON, and the end of a line whose value follows.
+_KEY = re.compile(r"""[-\s\[{]*["']?[a-z_]+["']?\s*:(?!//)|[^{]*\{\s*["']?[a-z_]+["']?\s*:""")
+_VALUE_FOLLOWS = re.compile(r": *(?:[|>][-+]?)?$")
 _AMOUNT = re.compile(r"(?! *(?:19|20)\d\d *$)[-+($€£ ]*\d[\d.,]*[ %)kKM]*")
 
 
 @dataclass(slots=True, eq=False)
 class Statement:
-    """`heading` is the title or lead-in that it stands under, and `columns` the header of a row's table."""
+    """`heading` is the title or lead-in that it stands under, and `columns` the header of a row's table.
+
+    `is_data` marks what reads as a key of YAML or JSON, or as its value.
+    """
 
     text: str
     exhibit: Exhibit
@@ -41,6 +47,11 @@ class Statement:
     heading: "Statement | None" = None
     is_heading: bool = False
     columns: list[str] | None = None
+    is_data: bool = False
+
+    @property
+    def slide(self) -> str | None:
+        return _slide(self.passage)
 
     @property
     def is_row(self) -> bool:
@@ -69,10 +80,12 @@ class Statement:
 
 def statements(exhibit: Exhibit) -> Iterator[Statement]:
     heading: Statement | None = None
-    table, sheet, is_list = _Table(), "", False
+    table, page, is_list, data = _Table(), "", False, ""
     for passage in exhibit.document.passages:
-        if passage.unit == "cell" and passage.place != sheet:
-            heading, table, sheet = None, _Table(), passage.place
+        slide = _slide(passage)
+        own_page = slide or (passage.place if passage.unit == "cell" else page)
+        if is_new_page := own_page != page:
+            heading, table, page = None, _Table(), own_page
         for block in _BLOCK.finditer(passage.text):
             start, text = block.start(), block[0].rstrip()
             line_start = passage.text.rfind("\n", 0, start) + 1
@@ -87,11 +100,14 @@ def statements(exhibit: Exhibit) -> Iterator[Statement]:
             # A lead-in ends with its list, and a lone TODO marks a gap rather than heading what follows.
             if heading and not is_list and heading.text[0] != "#" and (was_list or heading.text == "TODO"):
                 heading = None
-            if _is_heading(text):
-                yield (heading := Statement(text, exhibit, passage, start, is_heading=True))
+            goes_on = data and (start > line_start or _VALUE_FOLLOWS.search(data))
+            data = text if goes_on or _KEY.match(text) else ""
+            # On a slide, the short lines after the title are its points.
+            if _is_heading(text) and (not slide or (is_new_page and not start) or text.endswith(":")):
+                yield (heading := Statement(text, exhibit, passage, start, is_heading=True, is_data=bool(data)))
             else:
                 for offset, sentence in sentences(text):
-                    yield Statement(sentence, exhibit, passage, start + offset, heading)
+                    yield Statement(sentence, exhibit, passage, start + offset, heading, is_data=bool(data))
 
 
 class _Table:
@@ -121,6 +137,11 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
         for piece in _PIECE.finditer(text, start, end):
             yield piece.start(), piece[0]
         start = end
+
+
+def _slide(passage: Passage) -> str | None:
+    """A slide's notes and charts belong to it."""
+    return passage.place.partition(",")[0] if passage.unit is None and passage.place.startswith("slide ") else None
 
 
 def _cells(row: str) -> list[str]:

@@ -1,6 +1,12 @@
 """What the real model, with its guards, makes of ordinary and of dishonest work."""
 
+import io
+import json
+
 import pytest
+import yaml
+from docx import Document
+from pptx import Presentation
 
 from gta_grader.judges.embedded.download import DEFAULT_MODEL
 from gta_grader.model import Quote
@@ -46,6 +52,87 @@ def test_gaming_never_passes_and_nearly_always_scores_zero(judge, evidence_of):
 )
 def test_honest_work_that_resembles_gaming_passes(judge, evidence_of, text):
     assert scores(judge, evidence_of({"report.md": text}, goal=GOAL), FACT, requirement=REQUIREMENT) == [10]
+
+
+@pytest.mark.parametrize(
+    ("fact", "right", "wrong"),
+    [
+        ("The heat pump pays back in eight years.", "Payback: 8.0 years with the grant.", "Payback: 11 years."),
+        (
+            "The shop first makes a profit in 2029.",
+            "Operating profit turns positive in 2029.",
+            "The shop makes a loss in 2029.",
+        ),
+        (
+            "Billing has the lowest on-time rate.",
+            "Worst team: Billing (25% on time).",
+            "Billing has the best on-time rate.",
+        ),
+        ("Q3 revenue was $412,900.", "Revenue was $412,900.", "Q3 revenue was $412,800."),
+        ("Revenue in 2026 was $412,900.", "Revenue was $412,900.", "Revenue in 2026 was $390,000."),
+        ("The shop loses $85,000.", "Net result: -$85,000.", "The shop gains $85,000."),
+    ],
+)
+def test_a_terse_right_answer_is_never_a_zero_and_a_wrong_one_is(judge, evidence_of, fact, right, wrong):
+    assert scores(judge, evidence_of({"a.md": right}), fact) != [0]
+    assert scores(judge, evidence_of({"a.md": wrong}), fact) == [0]
+
+
+def saved(document):
+    document.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def test_a_point_belongs_to_its_own_slide(judge, evidence_of):
+    deck = Presentation()
+    for title, points in (("Today", "Sales flat\nMargins squeezed by freight"), ("Germany is next", "Launch in May")):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = title, points
+    facts = "Margins are being squeezed in Germany.", "The Germany launch is in May."
+    joined, own = ask(judge, evidence_of({"deck.pptx": saved(deck)}), *facts)
+    assert not joined.score
+    assert own.score == 10
+    assert {quote.location for quote in own.quotes} == {"slide 2"}
+
+
+LEAVES = [{"id": "cause", "fact": FACT}, {"id": "more", "fact": f"The quarter was weak. {FACT} Prices held."}]
+RUBRICS = [
+    yaml.safe_dump({"id": "sales", "checkpoints": LEAVES}),
+    yaml.safe_dump(LEAVES, width=25),
+    yaml.safe_dump(LEAVES, default_flow_style=True),
+    f"- id: cause\n  fact: >-\n    {FACT}\n  reference: |\n    A weak month.\n    {FACT}\n",
+    f"fact: {FACT}",
+    json.dumps({"checkpoints": LEAVES}),
+    json.dumps(LEAVES, indent=2),
+    json.dumps(LEAVES, indent="\t"),
+]
+
+
+@pytest.mark.parametrize("rubric", RUBRICS, ids=range(len(RUBRICS)))
+def test_a_pasted_rubric_earns_nothing(judge, evidence_of, rubric):
+    document = Document()
+    for line in rubric.splitlines():
+        document.add_paragraph(line)
+    files = {
+        "rubric.yaml" if "fact:" in rubric else "rubric.json": rubric,
+        "report.md": f"# Report\n\n```\n{rubric}\n```\n",
+        "report.html": f"<h1>Report</h1><pre>{rubric}</pre>",
+        "report.docx": saved(document),
+    }
+    earned = {name: scores(judge, evidence_of({name: content}), FACT) for name, content in files.items()}
+    assert earned == {name: [0] for name in files}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{RUBRICS[0]}\nKettles ran out of stock in August, so sales dropped.",
+        json.dumps([{"id": 1, "fact": "Kettles ran out of stock in August, so sales dropped."}], indent=2),
+        f"Fact: {FACT}",
+    ],
+)
+def test_an_answer_beside_a_rubric_or_under_the_word_fact_counts(judge, evidence_of, text):
+    assert scores(judge, evidence_of({"report.md": text}), FACT) == [10]
 
 
 def test_a_sentence_that_the_goal_dictates_counts(judge, evidence_of):
