@@ -49,6 +49,7 @@ _BUILT_IN = {
     "atomic_offered": "atomic.calls:OfferedTools",
     "atomic_image": "atomic.calls:ImageCalls",
     "atomic_answer": "atomic.answers:Answer",
+    "form_field": "turking.field:FormField",
 }
 
 

@@ -11,7 +11,10 @@ from gta_grader.cli.output import AddParser, complain
 if TYPE_CHECKING:
     from gta_grader.api.grading import Results
 
-_SETTINGS = ("out", "config", "trials", "feedback", "feedback_mode", "agent_timeout", "agent_concurrency", "stages")
+_SETTINGS = (
+    *("out", "config", "limit", "trials", "feedback", "feedback_mode"),
+    *("agent_timeout", "agent_concurrency", "stages"),
+)
 
 
 def declare(add_parser: AddParser) -> argparse.ArgumentParser:
@@ -20,7 +23,7 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
     parser.add_argument("rubrics", metavar="RUBRICS", help="a rubric file or a folder of them; formats are recognised")
     add_outcome_options(parser)
     add = parser.add_argument_group("agents", "Repeat --agent or --command to compare several.").add_argument
-    add("--agent", dest="agents", action="append", metavar="NAME", help="openclaw, react or a preset of --config")
+    add("--agent", dest="agents", action="append", metavar="NAME", help="a built-in agent, or a preset of --config")
     add(
         "--command",
         dest="agents",
@@ -38,6 +41,7 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
     add("--visible", action="append", metavar="PATH", help="a further file or folder that it may read")
     add("--agent-option", action="append", type=parameter, metavar="KEY=VALUE", help="any option of a preset")
     add = parser.add_argument_group("running").add_argument
+    add("--limit", type=int, metavar="N", help="only the first N tasks of each folder")
     add("--trials", type=int, metavar="N", help="run each task N times (default 1)")
     add("--feedback", type=int, metavar="N", help="up to N more rounds, each told what fell short (default 0)")
     add("--feedback-mode", choices=("coarse", "checkpoint", "diagnosis"), help="how much is told (default checkpoint)")

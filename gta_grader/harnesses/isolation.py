@@ -10,6 +10,7 @@ from pathlib import Path
 from gta_grader.grading import OutFolder
 from gta_grader.harnesses.agent import Agent, Options
 from gta_grader.model import FINAL_MESSAGE, InputError
+from gta_grader.model.forms.state import SCORING as FORMS
 from gta_grader.runtime.sandbox import SEARCH_PATH, View, installation_of
 from gta_grader.suites import Suite
 from gta_grader.suites.named_files import named_files
@@ -57,7 +58,8 @@ def rubric_files(suite: Suite, rubrics: Sequence[Path]) -> set[Path]:
     found = {path for path in rubrics if path.is_file()}
     has_folders = len(found) < len(rubrics)
     for task in suite.tasks.values():
-        if (has_folders or not task.scoring) and (place := _PLACE.fullmatch(suite.where(task.id))):
+        is_elsewhere = has_folders or task.scoring in (None, FORMS)  # Than in a file that was named.
+        if is_elsewhere and (place := _PLACE.fullmatch(suite.where(task.id))):
             found |= {Path(place["file"]), *([task.folder / place["cases"]] if place["cases"] else [])}
     return {path.resolve() for path in found if path.is_file()}
 

@@ -28,6 +28,7 @@ from gta_grader.suites import Suite
 class RunSettings:
     """The keyword arguments that `run` has beyond those of `grade`. docs/running.md explains each."""
 
+    limit: Annotated[int, Field(ge=1)] | None = None
     trials: Annotated[int, Field(ge=1, le=1_000)] = 1
     feedback: Annotated[int, Field(ge=0, le=100)] = 0
     feedback_mode: Mode = "checkpoint"
@@ -43,6 +44,8 @@ class Job:
     ) -> None:
         self.tasks, self.rubrics, self.out, self.settings, self.tell = suite.tasks, rubrics, out, settings, tell
         self.secrets = isolation.rubric_files(suite, rubrics) | isolation.check_files(suite)
+        if settings.limit:
+            suite.keep_first(settings.limit)
         self.inputs: dict[str, dict[str, Path]] = {}
         problems: list[str] = []
         for task in self.tasks.values():

@@ -2,7 +2,14 @@
 
 AGENTS = {
     "command": "command:Command",
+    "openclaw": "openclaw:OpenClaw",
+    "react": "react:React",
+    "oracle": "web_agents:Oracle",
+    "nothing": "web_agents:Nothing",
+    "random": "web_agents:Chance",
+    "replay": "web_agents:Replay",
+    "form": "web_agents:FormFiller",
 }
 
 # By the `scoring` of the tasks that are played in it.
-ENVIRONMENTS: dict[str, str] = {}
+ENVIRONMENTS: dict[str, str] = {"turkingbench": "web_agents:FormPages"}

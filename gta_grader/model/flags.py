@@ -15,3 +15,8 @@ COPIED_INPUT = "copied_input"
 SKIPPED_FILE = "skipped_file"
 NO_STAGES = "no_stages"
 NOTHING_DELIVERED = "nothing_delivered"
+# Such a task has no score, and is left out of the means.
+NOTHING_TO_SCORE = "nothing_to_score"
+MISSING_PICTURES = "missing_pictures"
+PAGE_ERROR = "page_error"
+MARKUP_ONLY = "markup_only"

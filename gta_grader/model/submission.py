@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gta_grader.model.atomic.steps import Prediction
+from gta_grader.model.forms.state import FormState
 from gta_grader.model.trace import Trace
 
 FINAL_MESSAGE = "final.txt"
@@ -18,6 +19,8 @@ class Submission:
     # Already parsed where it came as part of a predictions file.
     trace: Path | Trace | None = None
     state: Path | None = None
+    # The state as read, if it is that of a form.
+    form: FormState | None = None
     # `run.json`: the time, cost and exit.
     run_info: Path | None = None
     # How long the agent ran, where an eval pack says.

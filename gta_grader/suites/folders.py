@@ -7,6 +7,7 @@ from gta_grader.evidence import limits
 from gta_grader.evidence.decoding import decode
 from gta_grader.model import FINAL_MESSAGE, Submission
 from gta_grader.suites import predictions
+from gta_grader.suites.turking.answers import read_state
 
 MAX_FILES = 20_000
 _DELIVERABLE_FOLDERS = ("files", "attachments")
@@ -45,7 +46,13 @@ def read_folder(folder: Path) -> Submission:
     elif len(_OPENCLAW_FILES & files.keys()) > 2:
         files = {name: path for name, path in files.items() if name not in _OPENCLAW_FILES}
     return Submission(
-        final_message=message, files=files, trace=trace, state=state, run_info=run_info, skipped=tuple(sorted(skipped))
+        final_message=message,
+        files=files,
+        trace=trace,
+        state=state,
+        form=read_state(state) if state else None,
+        run_info=run_info,
+        skipped=tuple(sorted(skipped)),
     )
 
 

@@ -11,6 +11,7 @@ from gta_grader.suites import gta_atomic, gta_workflow, importers, native
 from gta_grader.suites.data_file import JSON_LINES, DataFile, numbered_lines
 from gta_grader.suites.named_files import named_files
 from gta_grader.suites.suite import Suite
+from gta_grader.suites.turking import tasks as turking
 
 
 class Format(NamedTuple):
@@ -60,7 +61,9 @@ def load_rubrics(paths: Sequence[Path], *, keep_places: bool = False) -> Suite:
 
 def _read_named_file(path: Path, suite: Suite) -> None:
     suffix = path.suffix.lower()
-    if suffix in _DOCUMENTS:
+    if turking.is_split(path):
+        turking.read_split(path, suite)
+    elif suffix in _DOCUMENTS:
         from gta_grader.suites.importers import documents
 
         documents.read(path, suite)
@@ -116,9 +119,12 @@ class _Folder:
 
     def read(self) -> None:
         documents = []
+        forms = dict.fromkeys(turking.task_folders(self._folder))
+        for folder in forms:
+            turking.read_task_folder(folder, self._suite)
         for path in sorted(self._folder.rglob("*")):
             suffix, parts = path.suffix.lower(), path.relative_to(self._folder).parts
-            if any(part.startswith(".") for part in parts):
+            if any(part.startswith(".") for part in parts) or (suffix == ".csv" and path.parent in forms):
                 continue
             if suffix in _DATA and path.is_file():
                 self._read_data(path)

@@ -1,6 +1,6 @@
 """What loading rubrics yields."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,6 +61,14 @@ class Suite:
         position, first, others = self._remarks[text]
         self._remarks[text] = (position, first, others + 1)
         self.warnings[position] = f"{first} (also in {others + 1} more {'tasks' if others else 'task'})"
+
+    def keep_first(self, count: int) -> None:
+        """So many tasks of each folder."""
+        seen: Counter[Path] = Counter()
+        for task in list(self.tasks.values()):
+            seen[task.folder] += 1
+            if seen[task.folder] > count:
+                del self.tasks[task.id]
 
     def where(self, task_id: str, checkpoint_id: str | None = None) -> str:
         """`file:line` of a task or a checkpoint. Needs `load_rubrics(paths, keep_places=True)`."""

@@ -10,6 +10,7 @@ from gta_grader.model.published import (
     healthbench,
     paperbench,
     pinchbench,
+    turking,
 )
 
 # By a task's `scoring`.
@@ -23,4 +24,5 @@ RULES = {
     "healthbench": healthbench.RULE,
     "paperbench": paperbench.RULE,
     "pinchbench": pinchbench.RULE,
+    "turkingbench": turking.RULE,
 }

@@ -34,7 +34,7 @@ class _Context(NamedTuple):
 
 def walk(tree: LexborHTMLParser) -> Iterator[Event]:
     """Depth first, with a stack of its own, since markup may nest deeper than Python recurses."""
-    rules = _rule_styles(tree)
+    rules = rule_styles(tree)
     # What we cannot follow may put a dark fill behind white text.
     filled = tree.css_first("link[rel~=stylesheet], script[src]") is not None
     pending: list[tuple[LexborNode | str, _Context]] = [(tree.root, _Context(filled=filled))] if tree.root else []
@@ -120,7 +120,7 @@ def _is_off(canvas: tuple[float, ...] | None, attributes: dict[str, str | None])
     return False
 
 
-def _rule_styles(tree: LexborHTMLParser) -> dict[int, dict[str, str]]:
+def rule_styles(tree: LexborHTMLParser) -> dict[int, dict[str, str]]:
     """What the page's own style sheets say of each element, by its `mem_id`."""
     css = _CSS_COMMENT.sub("", "".join(sheet.text() for sheet in tree.css("style")))
     styles: dict[int, dict[str, str]] = {}

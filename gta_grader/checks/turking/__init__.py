@@ -1,0 +1,1 @@
+"""TurkingBench's check."""

@@ -1,0 +1,46 @@
+"""A browser for an outside agent to drive. It runs in the agent's sandbox, since a browser can open any file."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from gta_grader.harnesses.agent import Attempt, CannotRun
+from gta_grader.runtime.browser import offline_flags, require_browser
+from gta_grader.web.tabs import VIEWPORT
+
+_START_SECONDS = 60
+_POLL_SECONDS = 0.02
+
+
+@asynccontextmanager
+async def own_browser(attempt: Attempt, url: str, reach: Sequence[str]) -> AsyncIterator[str]:
+    """The address of its DevTools endpoint. It opens at `url`."""
+    profile = attempt.home / "chromium"
+    port_file = profile / "DevToolsActivePort"
+    port_file.unlink(missing_ok=True)
+    command = [
+        require_browser("A browser for the agent"),
+        *("--headless", "--no-sandbox", "--no-first-run", "--disable-dev-shm-usage", "--remote-debugging-port=0"),
+        *(f"--user-data-dir={profile}", "--window-size={width},{height}".format(**VIEWPORT)),
+        *offline_flags(reach),
+        url,
+    ]
+    running = asyncio.create_task(attempt.launch(command, variables={}, seconds=attempt.seconds + 2 * _START_SECONDS))
+    try:
+        for _ in range(int(_START_SECONDS / _POLL_SECONDS)):
+            if (port := _port_in(port_file)) or (await asyncio.wait([running], timeout=_POLL_SECONDS))[0]:
+                break
+        if not port:
+            raise CannotRun("the agent's browser did not start")
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        running.cancel()
+        with suppress(asyncio.CancelledError):
+            await running
+
+
+def _port_in(file: Path) -> str | None:
+    """Chromium writes it there, on a line of its own, once it listens."""
+    port, newline, _ = file.read_text().partition("\n") if file.exists() else ("", "", "")
+    return port if newline else None

@@ -1,0 +1,1 @@
+"""TurkingBench's task folders, and any other MTurk template with its batch file."""

@@ -1,0 +1,1 @@
+"""Agents on web pages: one shared browser, observation, actions, and forms served on loopback."""

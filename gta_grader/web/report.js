@@ -1,0 +1,22 @@
+// In a browser that is not ours, the page posts its values whenever they change. The request blocks, so that the
+// last one has arrived by the time that an agent can close its browser.
+(names) => {
+  let last;
+  function report() {
+    const reading = JSON.stringify(gtaPage.read(names));
+    if (reading === last) return;
+    last = reading;
+    const request = new XMLHttpRequest();
+    request.open("POST", location.pathname, false);
+    request.setRequestHeader("Content-Type", "application/json");
+    request.send(reading);
+  }
+  // Only work is reported, so that opening the page a second time does not wipe it.
+  addEventListener("load", () => gtaPage.settle().then(() => { last ??= JSON.stringify(gtaPage.read(names)); }));
+  for (const type of ["input", "change", "click"]) {
+    addEventListener(type, report, true);
+    addEventListener(type, report);
+  }
+  // A script that sets a value fires no event.
+  setInterval(() => last && report(), 100);
+}
