@@ -2,11 +2,13 @@
 
     python benchmarks/reading.py FOLDER --markitdown /path/to/venv/bin/python
 
-That environment needs `markitdown[docx,xlsx,pptx,pdf]`. Each side runs in a fresh process, and its time includes its
-imports and all the processes that it starts. markitdown reads no words in pictures, so ours runs with and without OCR.
+That environment needs `markitdown[docx,xlsx,pptx,pdf]`. Ours is `gta-grader read FILES --json`. Each side runs in a
+fresh process, and its time includes its imports and all the processes that it starts. markitdown reads no words in
+pictures, so ours runs with and without OCR.
 """
 
 import argparse
+import json
 import os
 import resource
 import shutil
@@ -18,26 +20,15 @@ from tempfile import TemporaryDirectory
 
 SUFFIXES = (".docx", ".xlsx", ".pptx", ".pdf")
 
-OURS = """
-import sys
-from pathlib import Path
-from gta_grader.evidence import Library, open_files
-library = Library()
-documents = [file.document for file in open_files({name: Path(name) for name in sys.argv[1:]}, library)]
-library.close()
-print(sum(len(document.text) for document in documents), sum(bool(d.broken or d.unread) for d in documents))
-"""
-
 MARKITDOWN = """
-import sys
+import json, sys
 from markitdown import MarkItDown
-converter, characters, refused = MarkItDown(), 0, 0
+converter = MarkItDown()
 for name in sys.argv[1:]:
     try:
-        characters += len(converter.convert(name).text_content)
-    except Exception:
-        refused += 1
-print(characters, refused)
+        print(json.dumps({"text": converter.convert(name).text_content, "error": None}))
+    except Exception as fault:
+        print(json.dumps({"text": "", "error": str(fault)}))
 """
 
 
@@ -46,13 +37,13 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(python: str, program: str, files: list[str], path: str) -> tuple[float, int, int]:
+def measure(command: list[str], path: str) -> tuple[float, int, int]:
     """CPU seconds, characters read and files refused."""
     environment = os.environ | {"PATH": path, "ORT_DISABLE_TELEMETRY": "1"}
     before = children_seconds()
-    done = subprocess.run([python, "-c", program, *files], env=environment, capture_output=True, text=True, check=True)
-    characters, refused = map(int, done.stdout.split()[-2:])
-    return children_seconds() - before, characters, refused
+    done = subprocess.run(command, env=environment, capture_output=True, check=True)
+    seconds, readings = children_seconds() - before, list(map(json.loads, done.stdout.splitlines()))
+    return seconds, sum(len(one["text"]) for one in readings), sum(bool(one["error"]) for one in readings)
 
 
 def path_without(program: str, folder: Path) -> str:
@@ -71,13 +62,14 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     files = [str(path) for path in sorted(arguments.folder.rglob("*")) if path.suffix.lower() in SUFFIXES]
+    ours = [sys.executable, "-m", "gta_grader", "read", *files, "--json"]
     with TemporaryDirectory() as scratch:
         sides = {
-            "markitdown": (arguments.markitdown, MARKITDOWN, files, os.environ["PATH"]),
-            "ours, no OCR": (sys.executable, OURS, files, path_without("tesseract", Path(scratch))),
+            "markitdown": ([arguments.markitdown, "-c", MARKITDOWN, *files], os.environ["PATH"]),
+            "ours, no OCR": (ours, path_without("tesseract", Path(scratch))),
         }
         if shutil.which("tesseract"):
-            sides["ours, with OCR"] = (sys.executable, OURS, files, os.environ["PATH"])
+            sides["ours, with OCR"] = (ours, os.environ["PATH"])
         rounds = [{name: measure(*side) for name, side in sides.items()} for _ in range(arguments.rounds)]
     print(f"{len(files)} files, median of {arguments.rounds} rounds")
     print(f"{'':16}{'CPU s':>8}{'ratio':>8}{'characters':>12}{'refused':>9}")

@@ -32,6 +32,8 @@ class Passage:
     start: int = 1
     # For judges alone, and never matched by a check: the formulas behind the values, a link's target.
     notes: str = ""
+    # Read by our OCR or heard by our speech model, so a wrong letter may be ours.
+    is_recognised: bool = False
 
     @property
     def location(self) -> str:

@@ -11,6 +11,7 @@ from gta_grader.evidence.document import Picture
 from gta_grader.model import BrokenDeliverable
 
 LONGEST_SIDE = 1_600
+EXIF_ORIENTATION = 0x0112
 # Past this a PNG is a photograph, which JPEG stores in a fraction of the space.
 _PNG_BYTES = 400_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "ICO", "AVIF")
@@ -37,22 +38,26 @@ def open_image(data: bytes) -> Iterator[Image.Image]:
         raise BrokenDeliverable(f"the picture is damaged: {error}") from None
 
 
-def as_seen(image: Image.Image, longest_side: int) -> Image.Image:
-    """An upright, opaque RGB copy that fits the size."""
+def as_seen(image: Image.Image, longest_side: int, *, grey: bool = False) -> Image.Image:
+    """An upright, opaque copy that fits the size, in RGB or grey."""
     image.draft(None, (longest_side, longest_side))
-    image = ImageOps.exif_transpose(image)
+    if image.getexif().get(EXIF_ORIENTATION, 1) != 1:
+        image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I;16"):  # convert() would clip these, not scale them.
         image = image.convert("I").point(lambda level: level / 256)
-    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    # Plotting libraries save a channel of transparency that they do not use.
+    is_clear = image.getchannel("A").getextrema() != (255, 255) if image.mode == "RGBA" else image.has_transparency_data
+    mode = "L" if grey else "RGB"
+    image = image.convert("RGBA" if is_clear else mode)
     image.thumbnail((longest_side, longest_side))
-    return _flatten(image) if image.mode == "RGBA" else image
+    return _flatten(image, mode) if is_clear else image
 
 
-def _flatten(image: Image.Image) -> Image.Image:
+def _flatten(image: Image.Image, mode: str) -> Image.Image:
     alpha = image.getchannel("A")
     # A white logo on nothing was made for a dark page.
     all_white = alpha.getbbox() and ImageStat.Stat(image.convert("L"), alpha).mean[0] > 250
-    ground = Image.new("RGB", image.size, "dimgray" if all_white else "white")
+    ground = Image.new(mode, image.size, "dimgray" if all_white else "white")
     ground.paste(image, mask=alpha)
     return ground
 

@@ -24,9 +24,9 @@ from gta_grader.runtime.store import Store, key_of
 from gta_grader.runtime.workers import Workers
 
 # Raise this when a reader's output changes, so that stored readings are made again.
-_READERS_VERSION = "2"
+_READERS_VERSION = "3"
 _SMALL_BYTES = 64_000
-_PROGRAMS = ("tesseract", "soffice", "libreoffice", "ffmpeg", "ffprobe")
+_PROGRAMS = (("tesseract",), ("soffice", "libreoffice"), ("ffmpeg",), ("ffprobe",))
 _SETTINGS = ("GTA_GRADER_OCR_LANGUAGES", "GTA_GRADER_SPEECH_MODEL")
 
 Product = TypeVar("Product")
@@ -98,9 +98,9 @@ class Library:
 
     @cached_property
     def equipment(self) -> str:
-        """What readers can call on. A reading made without some part must not outlive its installing."""
-        programs = [shutil.which(program) for program in _PROGRAMS]
-        return repr((programs, has_browser(), [os.environ.get(name) for name in _SETTINGS]))
+        """The readers and what they can call on, wherever it is installed. What was read with other means is stale."""
+        programs = [any(map(shutil.which, names)) for names in _PROGRAMS]
+        return repr((_READERS_VERSION, programs, has_browser(), [os.environ.get(name) for name in _SETTINGS]))
 
     def _produce(
         self,
@@ -116,7 +116,7 @@ class Library:
             result = getattr(import_module(kind.module), function)(source, *more)
             return result
         content = repr((source.name, sorted(digests.items()))) if kind.uses_neighbours else digests[source.name]
-        key = key_of("reading", _READERS_VERSION, self.equipment, kind.name, function, repr(more), content)
+        key = key_of("reading", self.equipment, kind.name, function, repr(more), content)
         with self._lock:
             turn = self._reading.setdefault(key, threading.Lock())
         adapter = _adapter(cast(Hashable, product))

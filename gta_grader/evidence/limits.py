@@ -16,6 +16,8 @@ ARCHIVE_MEMBERS = 20_000
 ARCHIVE_DEPTH = 5
 PAGES = 5_000
 CELLS = 20_000_000
+# Columns that one merged cell is taken to span.
+CELL_SPAN = 100
 PIXELS = 150_000_000
 # OCR takes a second or two for each page or picture, so a file's later ones are declared as gaps.
 OCR_PICTURES = 60

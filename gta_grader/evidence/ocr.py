@@ -1,11 +1,13 @@
 """The words in a picture, read by Tesseract."""
 
+import hashlib
 import os
 import shutil
 import subprocess
-from io import BytesIO
+from collections.abc import Iterable
 from itertools import groupby
-from statistics import fmean
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from gta_grader.evidence import limits
@@ -51,17 +53,28 @@ def is_available() -> bool:
 
 def read_picture(data: bytes) -> str:
     """Empty if no OCR is installed. Raises BrokenDeliverable if the data is no picture."""
-    from gta_grader.evidence.imaging import open_image
-
-    if not is_available():
-        return ""
-    with open_image(data) as image:
-        page = _prepare(image)
-    return _recognise(page)
+    return read_pages([page_of(data)])[0] if is_available() else ""
 
 
 def read_image(image: "Image") -> str:
-    return _recognise(_prepare(image)) if is_available() else ""
+    return read_pages([_prepare(image)])[0] if is_available() else ""
+
+
+def page_of(data: bytes) -> "Image":
+    """A picture made ready for `read_pages`. Raises BrokenDeliverable if the data is no picture."""
+    from gta_grader.evidence.imaging import open_image
+
+    with open_image(data) as image:
+        return _prepare(image)
+
+
+def read_pages(pages: Iterable["Image"]) -> list[str]:
+    """One process reads them all, and each only once: starting it costs as much as reading a chart."""
+    with TemporaryDirectory(prefix="gta-grader-") as folder:
+        names = [_saved(page, Path(folder)) for page in pages]
+        distinct = list(dict.fromkeys(filter(None, names)))
+        texts = dict(zip(distinct, _recognise(distinct, folder), strict=True))
+    return [texts.get(name, "") for name in names]
 
 
 def _prepare(image: "Image") -> "Image":
@@ -69,28 +82,40 @@ def _prepare(image: "Image") -> "Image":
 
     from gta_grader.evidence.imaging import as_seen
 
-    page = as_seen(image, LONGEST_SIDE).convert("L")
+    page = as_seen(image, LONGEST_SIDE, grey=True)
     larger = (page.width * 3 // 2, page.height * 3 // 2)
     return page.resize(larger, Resampling.LANCZOS) if max(page.size) < _ENLARGE_BELOW else page
 
 
-def _recognise(page: "Image") -> str:
-    if page.entropy() == 0 or min(page.size) < 16:
+def _saved(page: "Image", folder: Path) -> str:
+    """The file's name, or none for a page that is blank or too small to hold a word."""
+    if min(page.size) < 16 or page.entropy() == 0:
         return ""
-    page.save(pixels := BytesIO(), "PPM")
+    name = f"{page.width}-{hashlib.sha256(page.tobytes()).hexdigest()}.pgm"
+    page.save(folder / name, "PPM")
+    return name
+
+
+def _recognise(names: list[str], folder: str) -> list[str]:
+    if not names:
+        return []
     languages = os.environ.get("GTA_GRADER_OCR_LANGUAGES") or "eng"
+    (listing := Path(folder, "pages.txt")).write_bytes(b"".join(bytes(Path(folder, name)) + b"\n" for name in names))
     done = subprocess.run(
-        ["tesseract", "stdin", "stdout", "-l", languages, "-c", "tessedit_create_tsv=1"],
-        input=pixels.getvalue(),
+        ["tesseract", listing, "stdout", "-l", languages, "-c", "tessedit_create_tsv=1"],
+        stdin=subprocess.DEVNULL,
         capture_output=True,
         env=child_environment() | {"OMP_THREAD_LIMIT": "1"},
         check=False,
     )
     if done.returncode:
         raise CannotGrade(f"tesseract failed: {' '.join(done.stderr.decode(errors='replace').split())[:300]}")
-    # Columns 2 to 4 number a word's block, paragraph and line; 10 is its confidence and 11 its text.
+    # Columns 1 to 4 number a word's page, block, paragraph and line; 10 is its confidence and 11 its text.
     rows = (row.split("\t") for row in done.stdout.decode().split("\n")[1:])
     words = [row for row in rows if len(row) == 12 and row[11].strip()]
-    lines = [list(line) for _, line in groupby(words, key=lambda word: word[2:5])]
-    sure = [line for line in lines if fmean(float(word[10]) for word in line) >= _LEAST_CONFIDENCE]
-    return "\n".join(" ".join(word[11] for word in line) for line in sure)
+    pages: list[list[str]] = [[] for _ in names]
+    for (page, *_), group in groupby(words, key=lambda word: word[1:5]):
+        line = list(group)
+        if sum(float(word[10]) for word in line) >= _LEAST_CONFIDENCE * len(line):
+            pages[int(page) - 1].append(" ".join(word[11] for word in line))
+    return list(map("\n".join, pages))

@@ -174,3 +174,35 @@ def test_a_drawing_shows_only_what_is_on_its_canvas(exhibit_of, source_of, monke
         monkeypatch.setenv("GTA_GRADER_CHROMIUM", "absent-browser")
         document = svg.read(source_of("a.svg", drawing))
     assert (document.text, words_of(document.hidden)) == ("Kiln 412", "Spare Draft Away Remark")
+
+
+OBSTACLES = """<style>@keyframes pulse {to {scale: 1.3}}</style><button id=off disabled>A</button>
+<select><option>Small<option>Large</select><p style="position: relative"><button id=under>B</button>
+<span id=veil style="position: absolute; inset: 0"></span></p>
+<button id=go style="margin-top: 2000px; animation: pulse .3s infinite" onclick="this.append('!')">C</button>"""
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (Step(click="#off"), "it is disabled$"),
+        (Step(click="#under"), "it is covered by span#veil$"),
+        (Step(select="select", text="Huge"), 'no such option; its options: "Small", "Large"$'),
+    ],
+)
+def test_a_step_names_its_obstacle_which_may_be_ours_if_we_blocked_a_script(source_of, monkeypatch, step, cause):
+    monkeypatch.setattr(limits, "STEP_SECONDS", 0.2)
+    with pytest.raises(BrokenDeliverable, match=cause):
+        html.render(source_of("a.html", OBSTACLES), [step], None, False)
+    with pytest.raises(CannotGrade, match=r"cdn\.invalid/a\.js"):
+        html.render(source_of("b.html", f"{OBSTACLES}<script src=//cdn.invalid/a.js></script>"), [step], None, False)
+
+
+def test_a_button_that_never_rests_is_clicked_once(source_of):
+    assert html.render(source_of("a.html", OBSTACLES), [Step(click="#go")], "#go", False).matches == ("C!",)
+
+
+def test_time_without_the_processor_is_not_held_against_a_page(source_of, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_LOAD_SECONDS", 2)
+    page = source_of("a.html", "<script>setTimeout(() => document.body.append('Late'), 2500)</script>")
+    assert html.read(page).text == "Late"

@@ -4,10 +4,9 @@ from PIL.Image import Image
 
 from gta_grader.evidence import ocr
 from gta_grader.evidence.document import Document, Passage, Picture, Source, spread
-from gta_grader.evidence.imaging import LONGEST_SIDE, as_seen, open_image, picture_of
+from gta_grader.evidence.imaging import EXIF_ORIENTATION, LONGEST_SIDE, as_seen, open_image, picture_of
 from gta_grader.evidence.readers.text import placed_passages
 
-_EXIF_ORIENTATION = 0x0112
 _ANIMATION_FRAMES = 4
 _TOOL_STAMPS = ("Software", "Creation Time")
 
@@ -17,7 +16,7 @@ def read(source: Source) -> Document:
     passages: list[Passage] = []
     with open_image(source.path.read_bytes()) as image:
         width, height = image.size
-        if image.getexif().get(_EXIF_ORIENTATION) in (5, 6, 7, 8):
+        if image.getexif().get(EXIF_ORIENTATION) in (5, 6, 7, 8):
             width, height = height, width
         # A camera's JPEG with a preview inside is an MPO to Pillow.
         name = "JPEG" if image.format == "MPO" else str(image.format)
@@ -29,7 +28,8 @@ def read(source: Source) -> Document:
             # The first frame is decoded even with no OCR, since that is what finds a damaged file.
             if scanner.admits(place) or not index:
                 image.seek(index)
-                passages += placed_passages(ocr.read_image(as_seen(image, ocr.LONGEST_SIDE)), f"{place} (OCR)")
+                words = ocr.read_image(as_seen(image, ocr.LONGEST_SIDE, grey=True))
+                passages += placed_passages(words, f"{place} (OCR)", is_recognised=True)
         notes = [value for key, value in image.info.items() if isinstance(value, str) and key not in _TOOL_STAMPS]
     # Only prose: the rest is dates and settings.
     hidden = tuple(Passage(note, "metadata") for note in notes if " " in note and not note.lstrip().startswith("<"))

@@ -31,11 +31,8 @@ def read(source: Source) -> Document:
         sideways = any(abs(extra.get("rotation", 0)) in (90, 270) for extra in video.get("side_data_list", ()))
         width, height = (video["height"], video["width"]) if sideways else (video["width"], video["height"])
         properties |= {"width": width, "height": height, "video": video.get("codec_name", "unknown")}
-        frames = _frames(source, float(video.get("duration", seconds)), _FRAMES) if scanner.admits("its frames") else ()
-        first_seen: dict[str, str] = {}
-        for place, frame in frames:
-            first_seen.setdefault(ocr.read_picture(frame), place)
-        passages += [Passage(words, f"{place} (OCR)") for words, place in first_seen.items() if words]
+        if scanner.admits("its frames"):
+            passages += _captions(list(_frames(source, float(video.get("duration", seconds)), _FRAMES)))
     properties["audio"] = "none"
     if audio:
         properties["audio"] = "{}, {} Hz, {} channels".format(
@@ -94,13 +91,20 @@ def _frames(source: Source, seconds: float, most: int) -> Iterator[tuple[str, by
             yield f"frame at {_clock(moment)}", frame
 
 
+def _captions(frames: list[tuple[str, bytes]]) -> list[Passage]:
+    first_seen: dict[str, str] = {}
+    for (place, _), words in zip(frames, ocr.read_pages(ocr.page_of(frame) for _, frame in frames), strict=True):
+        first_seen.setdefault(words, place)
+    return [Passage(words, f"{place} (OCR)", is_recognised=True) for words, place in first_seen.items() if words]
+
+
 def _speech(source: Source) -> list[Passage]:
     require_extra("speech", "ctranslate2", "Transcribing speech")
     from gta_grader.evidence.speech import SAMPLE_RATE, transcribe
 
     output = ("-t", str(limits.SPEECH_SECONDS), "-vn", "-ac", "1", "-ar", str(SAMPLE_RATE), "-f", "f32le", "-")
     heard = transcribe(_run("ffmpeg", source, after=output))
-    return [Passage(words, f"speech from {_clock(start)}") for start, words in heard]
+    return [Passage(words, f"speech from {_clock(start)}", is_recognised=True) for start, words in heard]
 
 
 def _clock(seconds: float) -> str:

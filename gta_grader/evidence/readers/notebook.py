@@ -106,7 +106,9 @@ def _read_part(part: _Part, scanner: ocr.Scanner) -> Document:
             words = ocr.read_picture(b64decode(part.content)) if scanner.admits(part.place) else ""
         except (BrokenDeliverable, ValueError):
             return Document(kind="image", passages=(Passage("", notes="A damaged picture."),))
-        return Document(kind="image", passages=(Passage(words, "picture (OCR)", notes="A picture."),))
+        return Document(
+            kind="image", passages=(Passage(words, "picture (OCR)", notes="A picture.", is_recognised=True),)
+        )
     return Document(kind="text", passages=tuple(placed_passages(_TERMINAL_CODES.sub("", part.content), "")))
 
 

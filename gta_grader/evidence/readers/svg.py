@@ -42,7 +42,7 @@ def read(source: Source) -> Document:
     undrawn = None if flow.text else missing_browser("Reading letters that are drawn as shapes")
     return replace(
         document,
-        passages=(*document.passages, *placed_passages(scanned, "drawing (OCR)")),
+        passages=(*document.passages, *placed_passages(scanned, "drawing (OCR)", is_recognised=True)),
         properties={**size},
         gaps=(undrawn,) if undrawn else scanner.gaps,
     )

@@ -30,6 +30,6 @@ def line_passages(text: str, unit: Literal["line", "row"] = "line") -> Iterator[
         offset, line = offset + len(run) + 1, line + run.count("\n") + 1
 
 
-def placed_passages(text: str, place: str) -> Iterator[Passage]:
+def placed_passages(text: str, place: str, *, is_recognised: bool = False) -> Iterator[Passage]:
     """The text in runs of whole lines, for a format in which a line's number means nothing."""
-    return (Passage(run.text, place) for run in line_passages(text.strip("\n")))
+    return (Passage(run.text, place, is_recognised=is_recognised) for run in line_passages(text.strip("\n")))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from gta_grader.evidence import limits
 from gta_grader.evidence.document import Document, Heading, Passage, Table
 from gta_grader.evidence.readers.text import placed_passages
 
@@ -11,7 +12,6 @@ from gta_grader.evidence.readers.text import placed_passages
 Event = Sequence[str]
 
 PLACE = "page"
-_WIDEST_SPAN = 100
 
 
 @dataclass(slots=True)
@@ -26,7 +26,7 @@ class _Grid:
         row, number = self.rows[-1], len(self.rows)
         while self.covered.get(len(row), 0) >= number:
             row.append("")
-        for offset in range(min(max(columns, 1), _WIDEST_SPAN)):
+        for offset in range(min(max(columns, 1), limits.CELL_SPAN)):
             self.covered[len(row)] = number + rows - 1
             row.append("" if offset else text)
 

@@ -52,7 +52,7 @@ def render(source: Source, steps: Sequence[Step], selector: str | None, screensh
         for step in steps:
             await tab.do(step)
         seen = await tab.look(selector)
-        document = _document(markup, Flow(seen["events"]), _observations(tab, seen))
+        document = _document(markup, Flow(seen["events"]), _observations(tab, seen), tab.gaps)
         alerts = tuple(Passage(message, "dialog") for message in dict.fromkeys(tab.dialogs) if message)
         return Rendering(
             replace(document, passages=alerts + document.passages),
@@ -70,31 +70,30 @@ def _read(source: Source) -> tuple[Document, list[Table]]:
     if has_browser() and (tree.css_first(_BEYOND_MARKUP) or _FOREIGN_ENCODING.search(markup, 0, 2_048)):
         from gta_grader.evidence.readers.html.tab import visit
 
-        async def act(tab: "Tab") -> tuple[Flow, dict[str, str]]:
+        async def act(tab: "Tab") -> tuple[Flow, dict[str, str], tuple[str, ...]]:
             seen = await tab.look()
-            flow, on_load = Flow(seen["events"]), _observations(tab, seen)
+            flow, on_load, gaps = Flow(seen["events"]), _observations(tab, seen), tab.gaps
             if flow.hidden:
                 with suppress(Exception):  # A button that hangs or leaves the page must not cost what was seen.
                     flow = Flow((await tab.look(explores=True))["events"])
-            return flow, on_load
+            return flow, on_load, gaps
 
-        flow, observations = visit(source, "text/html", act)
+        flow, observations, gaps = visit(source, "text/html", act)
         flow.hidden += _replaced(tree, flow)
-        return _document(markup, flow, observations), flow.tables
+        return _document(markup, flow, observations, gaps), flow.tables
     flow, title = Flow(static.walk(tree)), tree.css_first("head > title")
-    document = _document(markup, flow, {"title": title.text(strip=True) if title else ""})
-    if tree.css_first(_SCRIPTS):
-        document = replace(document, gaps=(f"its scripts were not run: {missing_browser('Running them')}",))
-    return document, flow.tables
+    gaps = (f"its scripts were not run: {missing_browser('Running them')}",) if tree.css_first(_SCRIPTS) else ()
+    return _document(markup, flow, {"title": title.text(strip=True) if title else ""}, gaps), flow.tables
 
 
-def _document(markup: str, flow: Flow, observations: dict[str, str]) -> Document:
+def _document(markup: str, flow: Flow, observations: dict[str, str], gaps: tuple[str, ...]) -> Document:
     flow.hidden += static.comments(LexborHTMLParser(markup))
     document = flow.document("html")
     return replace(
         document,
         passages=(*document.passages, *source_passages(markup, flow.hidden)),
         properties={name: value[:300] for name, value in observations.items() if value},
+        gaps=gaps,
     )
 
 

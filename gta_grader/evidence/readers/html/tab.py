@@ -5,15 +5,14 @@ import json
 import mimetypes
 import posixpath
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
-from playwright.async_api import Browser, Error, Page, Route
-from playwright.async_api import TimeoutError as StepTimeout
+from playwright.async_api import Browser, Error, Locator, Page, Route
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.decoding import decode
@@ -29,6 +28,9 @@ Result = TypeVar("Result")
 _HOST = "deliverable.invalid"
 _WIDTH, _HEIGHT = 1280, 800
 _LOAD_PATIENCE_MS, _STEP_PATIENCE_MS = 3_000, 1_000
+_POLL_SECONDS = 0.1
+# How many times over a page may have its time, when other programs keep it from the processor.
+_TURNS = 6
 _ORDINARY_BYTES = 2 * limits.MEGABYTE
 _HAS_SCRIPT = re.compile(rb"<script|\son\w+=", re.IGNORECASE)
 _DECLARES_ENCODING = re.compile(rb"<meta[^>]+charset=[\"']?(?!utf)\w", re.IGNORECASE)
@@ -73,6 +75,8 @@ class Tab:
         self._source = source
         self._media_type = media_type
         self.blocked: list[str] = []
+        # Those of the blocked that could have changed what the page says or does.
+        self._blocked_code: list[str] = []
         self.missing: list[str] = []
         self.errors: list[str] = []
         self.dialogs: list[str] = []
@@ -85,38 +89,56 @@ class Tab:
         page.on("pageerror", lambda error: self.errors.append(_first_line(error)))
         page.context.on("dialog", self._answer)
         await page.context.route("**/*", self._serve)
-        async with self._scripts_running():
-            await page.goto(f"https://{_HOST}/{quote(self._source.name)}", wait_until="commit")
-            await self._rest(_LOAD_PATIENCE_MS, scroll=True)
+        await self._within_time(self._open())
+
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        if not self._blocked_code:
+            return ()
+        return (f"the page may be incomplete: it loads {min(self._blocked_code)}, and the grader has no network",)
 
     async def do(self, step: Step) -> None:
-        page, seconds = self._page, limits.STEP_SECONDS
-        selector = step.click or step.fill or step.select
-        target = page.locator(f"css={selector}").filter(visible=True).first
-        async with self._scripts_running():
-            try:
-                if step.click:
-                    await target.click(timeout=seconds * 1000)
-                elif step.fill:
-                    await target.fill(str(step.text), timeout=seconds * 1000)
-                elif step.select:
-                    await target.select_option(str(step.text), timeout=seconds * 1000)
-                elif step.press:
-                    await page.keyboard.press(step.press)
-                else:
-                    await page.reload()
-            except StepTimeout:
-                cause = (
-                    "it is covered, disabled or lacks that choice"
-                    if await target.count()
-                    else "nothing visible matches"
-                )
-                raise BrokenDeliverable(f"the step {{{step}}} cannot be done: {cause}") from None
-            except Error as error:
-                if not selector or re.search("parsing|not a valid selector|crashed|closed", error.message):
-                    raise
-                raise BrokenDeliverable(f"the step {{{step}}} cannot be done: {_first_line(error)}") from None
-            await self._rest(_STEP_PATIENCE_MS)
+        await self._within_time(self._do(step))
+
+    async def _open(self) -> None:
+        await self._page.goto(f"https://{_HOST}/{quote(self._source.name)}", wait_until="commit")
+        await self._rest(_LOAD_PATIENCE_MS, scroll=True)
+
+    async def _do(self, step: Step) -> None:
+        page, selector = self._page, step.click or step.fill or step.select
+        visible = page.locator(f"css={selector}").filter(visible=True)
+        try:
+            if selector and (obstacle := await self._obstacle(step, visible)):
+                raise self._failure(f"the step {{{step}}} cannot be done: {obstacle}")
+            # Playwright's own waiting goes by the clock, and never ends for a button that pulses.
+            if step.click:
+                await visible.first.click(force=True)
+            elif step.fill:
+                await visible.first.fill(str(step.text), force=True)
+            elif step.select:
+                await visible.first.select_option(str(step.text), force=True)
+            elif step.press:
+                await page.keyboard.press(step.press)
+            else:
+                await page.reload()
+        except Error as error:
+            if not selector or re.search("parsing|not a valid selector|crashed|closed|destroyed", error.message):
+                raise
+            raise self._failure(f"the step {{{step}}} cannot be done: {_first_line(error)}") from None
+        await self._rest(_STEP_PATIENCE_MS)
+
+    async def _obstacle(self, step: Step, visible: Locator) -> str | None:
+        """Counts tries, not seconds: each waits for the page's answer, so a busy machine gives it longer."""
+        action = step.model_dump(exclude={"text"}) | {"text": str(step.text)}
+        for _ in range(round(limits.STEP_SECONDS / _POLL_SECONDS)):
+            obstacle: str | None = await visible.evaluate_all(_script("obstacle.js"), action)
+            if not obstacle:
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+        return obstacle
+
+    def _failure(self, what: str) -> Exception:
+        return CannotGrade(f"{what}; {self.gaps[0]}") if self.gaps else BrokenDeliverable(what)
 
     async def look(self, selector: str | None = None, *, explores: bool = False) -> dict[str, Any]:
         """The result of `look` in walk.js. It runs in a world of its own, where the page cannot alter built-ins."""
@@ -159,17 +181,31 @@ class Tab:
         await self._page.set_viewport_size({"width": width, "height": height})
         return to_picture(await self._page.screenshot(), "drawing")
 
-    @asynccontextmanager
-    async def _scripts_running(self) -> AsyncIterator[None]:
-        """Running out of time here is the page's fault, unless it is very large or has no script."""
+    async def _within_time(self, work: Awaitable[None]) -> None:
+        """Running out of time is the page's fault only if it had the processor for that long, and is not very large."""
+        limit, before = limits.PAGE_LOAD_SECONDS, await self._processor_seconds()
+        task = asyncio.ensure_future(work)
         try:
-            async with asyncio.timeout(limits.PAGE_LOAD_SECONDS):
-                yield
-        except TimeoutError:
-            markup = self._source.path.read_bytes()
-            if self._served_bytes > _ORDINARY_BYTES or not _HAS_SCRIPT.search(markup):
-                raise
-            raise BrokenDeliverable(f"the page's script does not end within {limits.PAGE_LOAD_SECONDS} s") from None
+            for _ in range(_TURNS):
+                if (await asyncio.wait([task], timeout=limit))[0]:
+                    return task.result()
+                spent = [seconds - before.get(pid, 0) for pid, seconds in (await self._processor_seconds()).items()]
+                if max(spent, default=0) < 0.9 * limit:
+                    continue
+                if self._served_bytes <= _ORDINARY_BYTES and _HAS_SCRIPT.search(self._source.path.read_bytes()):
+                    raise self._failure(f"the page's script does not end within {limit} s")
+                break
+            raise TimeoutError
+        finally:
+            task.cancel()
+
+    async def _processor_seconds(self) -> dict[int, float]:
+        """Of each process that runs a page. The browser answers even while a script hangs."""
+        assert _browser
+        session = await _browser.new_browser_cdp_session()
+        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        await session.detach()
+        return {process["id"]: process["cpuTime"] for process in processes if process["type"] == "renderer"}
 
     async def _rest(self, patience: int, *, scroll: bool = False) -> None:
         code = f"__grader.rest({patience})"
@@ -200,6 +236,8 @@ class Tab:
                 self.missing.append(unquote(address.path[1:]))
             else:
                 self.blocked.append(f"{address.netloc}{address.path}")
+                if request.resource_type in ("script", "fetch", "xhr"):
+                    self._blocked_code.append(self.blocked[-1])
                 self._unstyled |= request.resource_type in ("stylesheet", "script")
             # With "aborted", a page that tries to leave stays as it is.
             await route.abort("aborted" if request.is_navigation_request() else "failed")

@@ -3,15 +3,8 @@
 import re
 from typing import NamedTuple, TypeAlias
 
-from gta_grader.evidence.readers.office.colours import (
-    SMALLEST_POINTS,
-    WHITE,
-    Colour,
-    blends,
-    from_hex,
-    relit,
-    theme_colours,
-)
+from gta_grader.evidence.contrast import WHITE, Colour, blends, from_hex
+from gta_grader.evidence.readers.office.colours import SMALLEST_POINTS, relit, theme_colours
 from gta_grader.evidence.readers.office.number_formats import BUILT_IN
 from gta_grader.evidence.readers.office.package import Element, Package, attribute, integer
 

@@ -11,6 +11,7 @@ from gta_grader.evidence.readers.office.package import A, Element, integer, loca
 # The displayed cells of a reference such as Sales!B2:B9, or None if it cannot be followed.
 CellLookup: TypeAlias = Callable[[str], list[str] | None]
 
+NO_SERIES = "the chart has no series"
 _CATEGORIES = ("cat", "xVal")
 _VALUES = ("val", "yVal", "bubbleSize", "size")
 
@@ -25,7 +26,7 @@ def chart_passage(chart: Element, place: str, cells: CellLookup | None = None) -
         lines += ["\t".join(row) for row in zip_longest(*columns, fillvalue="") if any(row)]
     types = [local_name(plot).removesuffix("Chart") for plot in chart.iterfind(".//{*}ser/..")]
     types += [series.get("layoutId", "") for series in chart.iter("{*}series")]
-    notes = f"chart type: {', '.join(dict.fromkeys(types))}" if types else "the chart has no series"
+    notes = f"chart type: {', '.join(dict.fromkeys(types))}" if types else NO_SERIES
     return Passage("\n".join(lines), place, notes=notes)
 
 

@@ -1,36 +1,16 @@
-"""Whether text stands out from what lies behind it. None is a colour that cannot be told, such as a picture's."""
+"""The colours and fills of DrawingML."""
 
 import colorsys
-import re
-from collections.abc import Iterable
 from typing import TypeAlias
 
+from gta_grader.evidence.contrast import NAMED, Colour, from_hex
 from gta_grader.evidence.readers.office.package import A, Element, attribute, integer, local_name
 
-Colour: TypeAlias = tuple[int, ...] | None
 Theme: TypeAlias = dict[str, Colour]
 
-WHITE = (255, 255, 255)
 SMALLEST_POINTS = 3
-# Of 255 levels, in each channel.
-_FAINTEST_DIFFERENCE = 24
 _ROLES = {"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2"}
-_PRESETS = {"white": "FFFFFF", "black": "000000"}
 FILLS = tuple(A + name for name in ("solidFill", "noFill", "gradFill", "blipFill", "pattFill", "grpFill"))
-
-
-def blends(ink: Colour, backdrops: Iterable[Colour]) -> bool:
-    """True only if the text is sure to be lost against each backdrop that it may lie on."""
-    return ink is not None and all(
-        backdrop is not None and all(abs(a - b) <= _FAINTEST_DIFFERENCE for a, b in zip(ink, backdrop, strict=True))
-        for backdrop in backdrops
-    )
-
-
-def from_hex(text: str | None) -> Colour:
-    """Of RRGGBB or AARRGGBB."""
-    found = re.fullmatch(r"#?(?:[\da-fA-F]{2})?([\da-fA-F]{6})", text or "")
-    return tuple(bytes.fromhex(found[1])) if found else None
 
 
 def relit(colour: Colour, factor: float, offset: float) -> Colour:
@@ -58,7 +38,7 @@ def drawn_colour(holder: Element, theme: Theme) -> Colour:
     value = spec.get("lastClr") or spec.get("val", "")
     if any(local_name(change) not in ("lumMod", "lumOff") for change in spec):
         return None
-    colour = theme.get(value) if spec.tag == A + "schemeClr" else from_hex(_PRESETS.get(value, value))
+    colour = theme.get(value) if spec.tag == A + "schemeClr" else NAMED.get(value) or from_hex(value)
     if not len(spec):
         return colour
     factor, offset = integer(attribute(spec, A + "lumMod"), 100_000), integer(attribute(spec, A + "lumOff"))

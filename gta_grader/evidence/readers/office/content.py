@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from gta_grader.evidence import ocr
 from gta_grader.evidence.document import PASSAGE_SIZE, Document, Heading, Passage, Picture, Table, spread
-from gta_grader.evidence.readers.office.charts import CellLookup, chart_passage
+from gta_grader.evidence.readers.office.charts import NO_SERIES, CellLookup, chart_passage
 from gta_grader.evidence.readers.office.package import A, Element, Package, R, local_name, one_line
+from gta_grader.evidence.readers.text import placed_passages
 from gta_grader.model import BrokenDeliverable, CannotGrade
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 GRAPHICS = ("{*}chart", "{*}relIds", A + "blip", "{*}imagedata")
 _RASTER = re.compile(rb"\x89PNG|\xff\xd8|GIF8|BM|II\*\0|MM\0\*|RIFF")
@@ -23,6 +28,7 @@ class Content:
     tables: list[Table] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     charts: int = 0
+    empty_charts: int = 0
     pictures: int = 0
     # Each picture's part, and the first place that shows it.
     media: dict[str, str] = field(default_factory=dict)
@@ -48,6 +54,7 @@ class Content:
         if local_name(graphic) == "chart":
             self.charts += 1
             chart = chart_passage(self.package.xml(target), f"{place}, chart {self.charts}", cells)
+            self.empty_charts += chart.notes == NO_SERIES
             self.show(chart.text, chart.place, chart.notes)
             for shapes in self.package.related(target, "chartUserShapes"):
                 self.show(plain_text(self.package.xml(shapes)), chart.place)
@@ -69,7 +76,7 @@ class Content:
             passages=tuple(self.passages),
             hidden=tuple(self.hidden),
             headings=tuple(self.headings),
-            properties={**properties, "charts": self.charts, "pictures": self.pictures},
+            properties={**properties, "charts": self.charts - self.empty_charts, "pictures": self.pictures},
             gaps=tuple(self.gaps),
         )
 
@@ -85,18 +92,32 @@ class Content:
         return found
 
     def _read_pictures(self) -> None:
+        if not self.media:
+            return
         scanner = ocr.Scanner()
         # If not all can be read, the largest hold the most text.
         largest = sorted(self._rasters(), key=self.package.size, reverse=True)
         admitted = {part for part in largest if scanner.admits(self.media[part])}
         self.gaps += scanner.gaps
-        for part in filter(admitted.__contains__, self.media):
-            try:
-                self.show(ocr.read_picture(self.package.archive.read(part)).strip(), self.media[part])
-            except BrokenDeliverable:
-                continue
-            except CannotGrade as fault:
-                self.gaps.append(f"{self.media[part]}: {fault}")
+        places: list[str] = []
+
+        def pages() -> Iterator["Image"]:
+            for part in filter(admitted.__contains__, self.media):
+                try:
+                    yield ocr.page_of(self.package.archive.read(part))
+                    places.append(self.media[part])
+                except BrokenDeliverable:
+                    continue
+                except CannotGrade as fault:
+                    self.gaps.append(f"{self.media[part]}: {fault}")
+
+        try:
+            texts = ocr.read_pages(pages()) if admitted else []
+        except CannotGrade as fault:
+            self.gaps.append(f"its pictures were not read: {fault}")
+            return
+        for place, text in zip(places, texts, strict=True):
+            self.passages += placed_passages(text, place, is_recognised=True)
 
     def _rasters(self) -> list[str]:
         """Vector pictures show only where LibreOffice draws the page."""

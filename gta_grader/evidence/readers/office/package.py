@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import unquote
@@ -51,15 +52,8 @@ class Package:
         return self.archive.getinfo(part).file_size
 
     def xml(self, part: str) -> Element:
-        """Of content that is written twice, for newer and older programs, only the first form is kept."""
         limits.check(self.size(part), limits.OFFICE_PART_BYTES, f"bytes in {part}")
-        data = self.archive.read(part)
-        if b"purl.oclc.org" in data[:4_000]:
-            data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
-        root: Element = etree.fromstring(data, _PARSER)
-        for forms in list(root.iter(_MC + "AlternateContent")):
-            del forms[1:]
-        return root
+        return _parse(self.archive.read(part))
 
     def stream(self, part: str, name: str) -> Iterator[Element]:
         """Each element so named, dropped once used. Last comes the root, with all else that the part holds."""
@@ -91,6 +85,13 @@ class Package:
         found = self.related(part, kind)
         return self.xml(found[0]) if found else etree.Element("absent")
 
+    def template_xml(self, part: str, kind: str) -> Element:
+        """As `related_xml`, but not to be changed: files from one template share their styles, parsed once."""
+        found = self.related(part, kind)
+        if found and self.size(found[0]) <= limits.MEGABYTE:
+            return _parse_once(self.archive.read(found[0]))
+        return self.related_xml(part, kind)
+
     def _read_links(self, part: str) -> Iterator[tuple[str, Link]]:
         folder, name = posixpath.split(part.replace("\\", "/"))
         listing = self._names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
@@ -101,6 +102,19 @@ class Package:
                 yield link.get("Id", ""), Link(kind, target, external=True)
             elif found := self._names.get(path) or self._names.get(unquote(path)):
                 yield link.get("Id", ""), Link(kind, found, external=False)
+
+
+def _parse(data: bytes) -> Element:
+    """Of content that is written twice, for newer and older programs, only the first form is kept."""
+    if b"purl.oclc.org" in data[:4_000]:
+        data = _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
+    root: Element = etree.fromstring(data, _PARSER)
+    for forms in list(root.iter(_MC + "AlternateContent")):
+        del forms[1:]
+    return root
+
+
+_parse_once = lru_cache(maxsize=4)(_parse)
 
 
 @contextmanager

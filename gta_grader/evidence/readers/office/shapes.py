@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from math import hypot
 from typing import NamedTuple
 
+from gta_grader.evidence.contrast import Colour, blends
 from gta_grader.evidence.readers.office.colours import (
     SMALLEST_POINTS,
-    Colour,
     Theme,
-    blends,
     drawn_colour,
     fill_colour,
     fill_of,

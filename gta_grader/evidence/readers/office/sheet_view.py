@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gta_grader.evidence.contrast import blends
 from gta_grader.evidence.readers.office.cell_styles import CellStyle
-from gta_grader.evidence.readers.office.colours import SMALLEST_POINTS, blends
+from gta_grader.evidence.readers.office.colours import SMALLEST_POINTS
 from gta_grader.evidence.readers.office.number_formats import display, general
 from gta_grader.evidence.readers.office.package import integer, is_true
 from gta_grader.evidence.readers.office.references import LAST_COLUMN, Area, area_of
@@ -64,9 +65,9 @@ class SheetView:
         if isinstance(value, bool):
             return str(value).upper()
         text = "".join(run for run, _ in value) if isinstance(value, tuple) else value or ""
-        return (
-            (text if style.code == "General" or not text else self._formatted(text, style)).translate(_SPACES).strip()
-        )
+        if text and style.code != "General":
+            text = self._formatted(text, style)
+        return (text if text.isprintable() else text.translate(_SPACES)).strip()
 
     def _formatted(self, value: float | str, style: CellStyle) -> str:
         return display(value, style.code, from_1904=self._book.from_1904).translate(_SPACES)

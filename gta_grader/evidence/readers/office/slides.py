@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from gta_grader.evidence import limits
+from gta_grader.evidence.contrast import WHITE, Colour
 from gta_grader.evidence.document import Document, Heading, Picture, Source, Table
 from gta_grader.evidence.readers.office import libreoffice
 from gta_grader.evidence.readers.office.colours import (
-    WHITE,
-    Colour,
     Theme,
     drawn_colour,
     fill_colour,

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from gta_grader.evidence import limits
+from gta_grader.evidence.contrast import WHITE, Colour, from_hex
 from gta_grader.evidence.document import PASSAGE_SIZE, Document, Heading, Picture, Source, Table
 from gta_grader.evidence.readers.office import libreoffice
-from gta_grader.evidence.readers.office.colours import WHITE, Colour, fill_colour, fill_of, from_hex
+from gta_grader.evidence.readers.office.colours import fill_colour, fill_of
 from gta_grader.evidence.readers.office.content import GRAPHICS, Content
 from gta_grader.evidence.readers.office.package import (
     Element,
@@ -25,7 +27,6 @@ from gta_grader.model import BrokenDeliverable
 
 # A floating shape may lie behind any text on its page, which is at most about this many blocks away.
 _BLOCKS_ON_A_PAGE = 60
-_WIDEST_SPAN = 64
 
 
 def read(source: Source) -> Document:
@@ -209,7 +210,7 @@ class _Walk:
             properties = row.find(W + "trPr")
             seen = setting.seen and kept and W + "del" not in stated(properties)
             behind = self._styles.shaded(row.find(f"{W}tblPrEx/{W}shd"), backdrop)
-            cells = [""] * min(integer(value(properties, "gridBefore")), _WIDEST_SPAN)
+            cells = [""] * min(integer(value(properties, "gridBefore")), limits.CELL_SPAN)
             for cell, _ in _within(row, "tc"):
                 cells += self._cell(cell, _Setting(setting.part, place, behind, seen), flow)
             if seen:
@@ -230,7 +231,7 @@ class _Walk:
                 self._paragraph(block, inner, flow)
         text = one_line(" ".join([*flow.lines, flow.unfinished]))
         flow.lines, flow.unfinished = [], ""
-        return [text] + [""] * (min(integer(value(cell.find(W + "tcPr"), "gridSpan")), _WIDEST_SPAN) - 1)
+        return [text] + [""] * (min(integer(value(cell.find(W + "tcPr"), "gridSpan")), limits.CELL_SPAN) - 1)
 
     def _drawing(self, element: Element, setting: _Setting) -> None:
         if is_true(attribute(element, "{*}docPr", "hidden")) or "visibility:hidden" in element.get("style", ""):

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from gta_grader.evidence.readers.office.colours import Colour
+from gta_grader.evidence.contrast import Colour
 from gta_grader.evidence.readers.office.equations import linear
 from gta_grader.evidence.readers.office.package import Element, M, R, W, integer, local_name
 from gta_grader.evidence.readers.office.word_styles import VAL, Format, Styles, is_on, stated, value

@@ -4,14 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from gta_grader.evidence.readers.office.colours import (
-    SMALLEST_POINTS,
-    WHITE,
-    Colour,
-    blends,
-    from_hex,
-    theme_colours,
-)
+from gta_grader.evidence.contrast import NAMED, Colour, blends, from_hex
+from gta_grader.evidence.readers.office.colours import SMALLEST_POINTS, theme_colours
 from gta_grader.evidence.readers.office.numerals import numeral
 from gta_grader.evidence.readers.office.package import Element, Package, W, attribute, integer, is_false
 
@@ -20,7 +14,6 @@ VAL = W + "val"
 Format: TypeAlias = dict[str, Element]
 
 _THEME_NAMES = {"background": "bg", "text": "tx", "light": "lt", "dark": "dk"}
-_HIGHLIGHTS = {"white": WHITE, "black": (0, 0, 0), "yellow": (255, 255, 0)}
 _EFFECTS = frozenset(W + name for name in ("outline", "shadow", "emboss", "imprint")) | {
     "{http://schemas.microsoft.com/office/word/2010/wordml}" + name for name in ("textFill", "textOutline", "glow")
 }
@@ -45,12 +38,12 @@ def is_on(formatting: Format, name: str) -> bool:
 
 class Styles:
     def __init__(self, package: Package) -> None:
-        root = package.related_xml(package.main, "styles")
+        root = package.template_xml(package.main, "styles")
         self._styles = {style.get(W + "styleId"): style for style in root.iterchildren(W + "style")}
         defaults = (style for style in self._styles.values() if style.get(W + "type") == "paragraph")
         self._normal = next((style.get(W + "styleId") for style in defaults if style.get(W + "default") == "1"), None)
         self._run_defaults = stated(root.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr"))
-        self._theme = theme_colours(package.related_xml(package.main, "theme"))
+        self._theme = theme_colours(package.template_xml(package.main, "theme"))
         self._resolved: dict[tuple[str | None, str], Format] = {}
 
     def paragraph(self, properties: Element | None) -> Format:
@@ -88,7 +81,7 @@ class Styles:
             return False
         backdrop = self.shaded(run.get(W + "shd"), backdrop)
         if (highlight := setting(run, "highlight")) not in (None, "none"):
-            backdrop = _HIGHLIGHTS.get(highlight or "")
+            backdrop = NAMED.get(highlight or "")
         return blends(self._colour(ink, "val", "themeColor", "theme"), [backdrop])
 
     def shaded(self, shading: Element | None, backdrop: Colour) -> Colour:

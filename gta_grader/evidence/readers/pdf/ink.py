@@ -5,11 +5,11 @@
 import ctypes
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any
 
 import pypdfium2 as pdfium
-from PIL import ImageChops
 from PIL.Image import Image
 from pypdfium2 import raw
 
@@ -23,6 +23,8 @@ _LONGEST_SIDE = 2_500
 _SCAN_SHARE = 0.3
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
+_Area = tuple[int, int, int, int]
+
 
 class Ink:
     """Leaves the page's text switched off, so that OCR of the page finds only what its text layer lacks."""
@@ -32,10 +34,12 @@ class Ink:
         self._scale = min(1.0, _LONGEST_SIDE / max(page.get_size()))
         self.scans: list[Box] = []
         self.has_drawing = self.has_text_layer = False
-        self._whole = self._draw(page)
+        self._draw(page, "whole")
         for index in range(raw.FPDFPage_CountObjects(page)):
             self._survey(raw.FPDFPage_GetObject(page.raw, index))
-        self._ground = self._draw(page)
+        self._ground = self._draw(page, "ground")
+        self._size = width, height = self._ground.size
+        self._drawings = [memoryview(_memory(use, 4 * width * height)).cast("B") for use in ("whole", "ground")]
 
     def split(self, runs: Sequence[Run]) -> tuple[list[Run], list[Run]]:
         """The visible runs and the hidden ones."""
@@ -60,10 +64,12 @@ class Ink:
                 if (box := Box(*(edge.value for edge in edges))).area >= _SCAN_SHARE * self._box.area:
                     self.scans.append(box)
 
-    def _draw(self, page: pdfium.PdfPage) -> Image:
-        upright = (360 - page.get_rotation()) % 360
+    def _draw(self, page: pdfium.PdfPage, use: str) -> Image:
+        upright, canvas = (360 - page.get_rotation()) % 360, partial(_canvas, use)
         # Pillow shares four bytes a pixel with PDFium, but would have to copy three.
-        bitmap = page.render(self._scale, upright, rev_byteorder=True, prefer_bgrx=True, may_draw_forms=False)
+        bitmap = page.render(
+            self._scale, upright, rev_byteorder=True, prefer_bgrx=True, may_draw_forms=False, bitmap_maker=canvas
+        )
         image: Image = bitmap.to_pil()
         return image
 
@@ -71,29 +77,53 @@ class Ink:
         if not self._box.holds_centre_of(run.box):
             return False
         area = self._pixels(run.box)
-        ground = self._ground.crop(area)
         mode = raw.FPDFTextObj_GetTextRenderMode(run.drawn_by)
         *colour, alpha = _fill_colour(run.drawn_by)
         filled = mode == raw.FPDF_TEXTRENDERMODE_FILL
         if mode in _UNPAINTED or (filled and alpha == 0):
             shows_through = mode == raw.FPDF_TEXTRENDERMODE_CLIP or any(s.holds_centre_of(run.box) for s in self.scans)
-            seen = shows_through and any(high - low > 2 * _FAINT for low, high in _levels(ground))
+            seen = shows_through and any(high - low > 2 * _FAINT for low, high in self._levels(area))
             self.has_text_layer |= seen
             return seen
         if run.size < _TINY_POINTS:
             return False
-        if any(high > _FAINT for _, high in _levels(ImageChops.difference(self._whole.crop(area), ground))):
+        if self._has_ink(area):
             # White text laid over black text has ink in its box, but not its own.
-            return not (filled and min(colour) > 240 and all(low > 240 for low, _ in _levels(ground)))
+            return not (filled and min(colour) > 240 and all(low > 240 for low, _ in self._levels(area)))
         # This machine may have no font for a script that the file does not embed.
         embedded = raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(run.drawn_by))
         return not embedded and min(colour) < 200 and any(letter > "\u024f" and letter.isalpha() for letter in run.text)
 
-    def _pixels(self, box: Box) -> tuple[int, int, int, int]:
-        page, scale, (width, height) = self._box, self._scale, self._ground.size
+    def _has_ink(self, area: _Area) -> bool:
+        """Starts at the middle row, where the first letter nearly always settles it."""
+        (left, top, right, bottom), (whole, ground) = area, self._drawings
+        middle = (top + bottom) // 2
+        for row in (*range(middle, bottom), *range(top, middle)):
+            start, end = (4 * (row * self._size[0] + edge) for edge in (left, right))
+            one, other = whole[start:end].tobytes(), ground[start:end].tobytes()
+            if one != other and any(abs(a - b) > _FAINT for a, b in zip(one, other, strict=True)):
+                return True
+        return False
+
+    def _levels(self, area: _Area) -> Any:
+        """The lowest and highest level of each channel of the ground."""
+        return self._ground.crop(area).getextrema()[:3]
+
+    def _pixels(self, box: Box) -> _Area:
+        page, scale, (width, height) = self._box, self._scale, self._size
         left, top = int((box.left - page.left) * scale), int((page.top - box.top) * scale)
         right, bottom = math.ceil((box.right - page.left) * scale), math.ceil((page.top - box.bottom) * scale)
         return max(left - 1, 0), max(top - 1, 0), min(right + 1, width), min(bottom + 1, height)
+
+
+def _canvas(use: str, width: int, height: int, **layout: int) -> Any:
+    return pdfium.PdfBitmap.new_native(width, height, buffer=_memory(use, 4 * width * height), **layout)
+
+
+@lru_cache(maxsize=2)
+def _memory(use: str, size: int) -> Any:
+    """Fresh memory costs more than drawing on it, so each page is drawn over the one before."""
+    return (ctypes.c_ubyte * size)()
 
 
 def _parts(drawn: Any) -> Iterator[tuple[Any, int]]:
@@ -109,8 +139,3 @@ def _fill_colour(drawn: Any) -> list[int]:
     channels = [ctypes.c_uint(level) for level in (0, 0, 0, 255)]
     raw.FPDFPageObj_GetFillColor(drawn, *channels)
     return [channel.value for channel in channels]
-
-
-def _levels(image: Image) -> Any:
-    """The lowest and highest level of each channel."""
-    return image.getextrema()[:3]

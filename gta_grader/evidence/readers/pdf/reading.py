@@ -47,12 +47,12 @@ def read(source: Source) -> Document:
     fields = 0
     for number, (place, page, rows, hidden_rows, annotations, may_be_scan) in enumerate(_pages(source), 1):
         text, unseen = _mend_words(text_of(rows)), _mend_words(text_of(hidden_rows))
+        found = list(placed_passages(text, place))
         if may_be_scan and scanner.admits(place):
             scanned = ocr.read_image(draw(page, _OCR_SCALE, ocr.LONGEST_SIDE, grey=True))
-            text += f"\n{scanned}"
+            found += placed_passages(scanned, place, is_recognised=True)
             # Some scanners put the text layer under the picture.
             unseen = "" if _mostly_within(unseen, scanned) else unseen
-        found = list(placed_passages(text, place))
         if found and annotations.links:
             found[-1] = replace(found[-1], notes="Links: " + " ".join(dict.fromkeys(annotations.links)))
         passages += [*found, *(Passage(comment, f"{place}, comment") for comment in annotations.comments)]
