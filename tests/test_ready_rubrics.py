@@ -18,7 +18,7 @@ JUDGED = (None, None)
 # Each leaf's score in the good run and in the flawed one, with no chat model.
 EXPECTED = {
     "sales-review": {
-        RIGHT: "report july september best-product sections length",
+        RIGHT: "report july september best-product sections chart length",
         WRONG: "total august advice",
         UNREACHED: "cause",
         PENALISED: "placeholder",

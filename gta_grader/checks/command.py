@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 from functools import partial
-from importlib.util import find_spec
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -15,7 +14,15 @@ from gta_grader.model import CannotGrade
 from gta_grader.runtime.sandbox import SEARCH_PATH, Outcome
 
 _SHELL = shutil.which("bash", path=SEARCH_PATH) or "sh"
-_NOT_FOUND = re.compile(r": ([\w.+-]+): (?:command )?not found$", re.MULTILINE)
+# The shell's own name, which tells its complaints from those of the agent's scripts.
+_NAME = "check"
+# Bash then reports a missing program even where the command discards its errors.
+_REPORT = f'exec 9>&2; command_not_found_handle() {{ echo "{_NAME}: $1: command not found" >&9; return 127; }}; '
+_NOT_FOUND = re.compile(
+    rf"^{_NAME}: (?:(?:line )?\d+: )?(?:exec: )?([\w.+-]+): (?:command )?not found$"
+    r"|^(?:env:|xargs:|nice:|(?:timeout|nohup): failed to run command) ['‘]?([\w.+-]+)['’]?: No such file",
+    re.MULTILINE,
+)
 
 
 def _parses(script: str) -> str:
@@ -29,17 +36,16 @@ class Command(Execution):
     scripts: Annotated[list[Annotated[Text, AfterValidator(_parses)]], one_or_more, Field(alias="run", min_length=1)]
 
     def steps(self) -> list[Step]:
-        return [Step(f"`{script}`", [_SHELL, "-c", script], partial(_assess, script)) for script in self.scripts]
+        return [
+            Step(f"`{script}`", [_SHELL, "-c", _REPORT + script, _NAME], partial(_assess, script))
+            for script in self.scripts
+        ]
 
 
 def _assess(script: str, outcome: Outcome) -> tuple[float, str]:
-    if not outcome.status:
-        return 1, ""
     # The agent's code can print these complaints too, so each is confirmed.
     words = re.findall(r"[\w./+-]+", script)
-    for program in _NOT_FOUND.findall(outcome.stderr):
+    for program in map("".join, _NOT_FOUND.findall(outcome.stderr)):
         if program in words and not shutil.which(program, path=SEARCH_PATH):
             raise CannotGrade(f"the command needs {program}, which is not in {SEARCH_PATH}")
-    if "pytest" in words and "No module named pytest" in outcome.stderr and not find_spec("pytest"):
-        raise CannotGrade("the command needs pytest: pip install pytest")
-    return 0, last_output(outcome)
+    return (0, last_output(outcome)) if outcome.status else (1, "")

@@ -103,5 +103,11 @@ def listing(items: Sequence[str], separator: str = ", ") -> str:
     return separator.join(items[:_LISTED]) + more
 
 
+def opening(text: str) -> str:
+    """For a miss with nothing close to show."""
+    words = " ".join(text[: 4 * EXCERPT_SIZE].replace("\t", " | ").split())
+    return f"the text reads {quoted(words)}" if words else "has no text"
+
+
 def quoted(text: str) -> str:
     return f'"{text[:EXCERPT_SIZE]}…"' if len(text) > EXCERPT_SIZE else f'"{text}"'

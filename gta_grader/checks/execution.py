@@ -14,7 +14,8 @@ from pydantic import Field, PrivateAttr
 
 from gta_grader.checks.base import RULES_VERSION, Check, Finding
 from gta_grader.checks.each_file import listing, nothing_matches
-from gta_grader.checks.fields import Figure, RubricPath, digest_of, files_under
+from gta_grader.checks.fields import Figure, RubricPath, Text, digest_of, files_under
+from gta_grader.checks.imports import require_packages
 from gta_grader.evidence import Evidence
 from gta_grader.model import FINAL_MESSAGE, BrokenDeliverable
 from gta_grader.runtime.sandbox import Limits, Outcome, Sandbox, scratch_folder
@@ -35,6 +36,8 @@ class Step(NamedTuple):
 
 class Execution(Check):
     files: list[RubricPath] = Field(default_factory=list)
+    # What is imported from the deliverables. Any other import must be installed.
+    modules: list[Text] = Field(default_factory=list)
     seconds: Annotated[Figure, Field(gt=0, le=3_600)] = Limits().seconds
     memory_mb: Annotated[int, Field(ge=64)] = Limits().memory_mb
 
@@ -51,6 +54,11 @@ class Execution(Check):
     @property
     def authors_files(self) -> list[Path]:
         return self.files
+
+    @property
+    def delivered_modules(self) -> list[str]:
+        named = [Path(self.path).stem, Path(self.path).parts[0]] if self.path and Path(self.path).parts else []
+        return [name.partition(".")[0] for name in (*self.modules, *named)]
 
     def place_of(self, path: Path) -> str:
         """An author's file keeps its place relative to the rubric; one from outside that folder lies at the top."""
@@ -77,6 +85,8 @@ class Execution(Check):
             credit, fault = step.assess(outcome)
             credits.append(credit)
             if credit < 1:
+                output = f"{outcome.stdout}\n{outcome.stderr}"
+                require_packages(output, evidence, self.delivered_modules, are_all=bool(self.modules))
                 failures.append(f"{step.name}: {redact(fault)}")
         observed = f"{len(steps) - len(failures)} of {len(steps)} succeeded. {listing(failures, '; ')}".strip()
         return Finding(credit=sum(credits) / len(steps), expected=expected, observed=observed)

@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gta_grader.checks.dates import DateOrder, Dates
+from gta_grader.checks.each_file import opening
 from gta_grader.checks.mentions import Mention
 from gta_grader.checks.numerals import DecimalMark, Numerals
 from gta_grader.checks.phrases import fold, plain
 from gta_grader.checks.tolerance import is_close
+from gta_grader.checks.wording import stands_for
 from gta_grader.evidence import Exhibit, Table
 from gta_grader.evidence.delimited import header_index
 from gta_grader.evidence.document import column_letters
@@ -102,15 +104,11 @@ class Grid:
         if not names:
             yield self.first_header, []
             return
-        wanted = list(map(column_key, names))
-        for number, row in enumerate(self.table.rows):
-            keys = [column_key(cell) for cell in row]
-            if wanted[0] in keys:
-                columns = []
-                for key in filter(keys.__contains__, wanted):
-                    columns.append(keys.index(key))
-                    keys[columns[-1]] = ""  # A name may be used twice.
-                if len(columns) == len(wanted):
+        is_found = False
+        for is_lenient in (False, True):
+            for number, row in enumerate(() if is_found else self.table.rows):
+                if columns := _columns(row, names, is_lenient=is_lenient):
+                    is_found = True
                     yield number, columns
 
     def records(self, header: int) -> list[int]:
@@ -132,10 +130,24 @@ class Grid:
         return fold(label).rstrip(":") in _TOTALS
 
 
+def _columns(row: Sequence[str], names: Sequence[str], *, is_lenient: bool) -> list[int] | None:
+    """Leniently, a name that no cell has may be written another way by just one."""
+    keys, columns = [column_key(cell) for cell in row], []
+    for name in names:
+        if (key := column_key(name)) in keys:
+            columns.append(keys.index(key))
+        elif is_lenient and len(like := [at for at, cell in enumerate(keys) if stands_for(cell, name)]) == 1:
+            columns += like
+        else:
+            return None
+        keys[columns[-1]] = ""  # A name may be used twice.
+    return columns
+
+
 def tables_of(exhibit: Exhibit, sheet: str | None) -> list[Table]:
     tables = [table for table in exhibit.tables() if any(map(any, table.rows))]
     if not tables:
-        raise BrokenDeliverable("has no table")
+        raise BrokenDeliverable("has no table" + (f"; {opening(text)}" if (text := exhibit.document.text) else ""))
     if sheet is None:
         return tables
     if named := [table for table in tables if fold(table.place) == fold(sheet)]:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
 from gta_grader.checks.fields import one_or_more
+from gta_grader.checks.misreading import doubt_near_miss
 from gta_grader.checks.phrases import Phrase, fold
 from gta_grader.checks.text import Words
 from gta_grader.evidence import Document, Evidence, Exhibit
@@ -28,6 +29,9 @@ class Headings(FileCheck):
         document = exhibit.document
         places = [_places(wanted, document) for wanted in self.headings]
         if missing := [quoted(wanted) for wanted, found in zip(self.headings, places, strict=True) if not found]:
+            doubt_near_miss(
+                [one for one, found in zip(self.headings, places, strict=True) if not found], document.passages
+            )
             present = listing([quoted(heading.text) for heading in document.headings]) or "none"
             return Sighting(False, f"lacks {listing(missing)}; its headings: {present}", is_near=any(places))
         position, previous = -1, ""

@@ -6,11 +6,12 @@ from pydantic import Field, model_validator
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from gta_grader.checks.base import RULES_VERSION
-from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
+from gta_grader.checks.each_file import FileCheck, Sighting, listing, opening, quoted
 from gta_grader.checks.fields import Range, Text
 from gta_grader.checks.phrases import Phrase
 from gta_grader.checks.text import Words
 from gta_grader.evidence import Evidence, Exhibit, FileExhibit, Step
+from gta_grader.model import CannotGrade
 
 
 class Html(Range, FileCheck):
@@ -21,6 +22,8 @@ class Html(Range, FileCheck):
 
     selector: Text
     text: Words | None = None
+    # Only elements that show some text, whatever it is.
+    has_text: bool = False
     steps: list[Step] = Field(default_factory=list)
 
     @model_validator(mode="after")
@@ -34,7 +37,7 @@ class Html(Range, FileCheck):
 
     @property
     def expected(self) -> str:
-        showing = f" showing {quoted(self.text)}" if self.text else ""
+        showing = f" showing {quoted(self.text)}" if self.text else " showing some text" * self.has_text
         after = f", after {'; '.join(map(str, self.steps))}" if self.steps else ""
         return f"{self.span} visible {self.selector}{showing}{after}"
 
@@ -44,8 +47,15 @@ class Html(Range, FileCheck):
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
         if not isinstance(exhibit, FileExhibit) or exhibit.document.kind != "html":
             return Sighting(False, "is not a web page")
-        matches = exhibit.render(self.steps, self.selector).matches
-        count = sum(map(Phrase(self.text).is_in, matches)) if self.text else len(matches)
-        observed = f"{count} of {len(matches)}" if self.text else str(count)
-        shown = listing([quoted(text) for text in matches if text])
-        return Sighting(self.admits(count), f"{observed}: {shown}" if shown else observed, is_near=True)
+        page = exhibit.render(self.steps, self.selector)
+        shown = [text for text in page.matches if text.strip()]
+        counted = (
+            list(filter(Phrase(self.text).is_in, shown)) if self.text else shown if self.has_text else page.matches
+        )
+        observed = f"{len(counted)} of {len(page.matches)}" if self.text or self.has_text else str(len(counted))
+        observed += f": {listing(list(map(quoted, shown)))}" if shown else f"; {opening(page.document.text)}"
+        met = self.admits(len(counted))
+        # Finding nothing proves nothing on a page that could not build itself, even if nothing was wanted.
+        if page.document.gaps and not (met and counted):
+            raise CannotGrade(f"{page.document.gaps[0]}; saw {observed}")
+        return Sighting(met, observed, is_near=True)

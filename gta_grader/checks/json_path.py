@@ -60,7 +60,8 @@ class JsonPath(FileCheck):
         # A filter may hold a pattern.
         found = within_time(find, self.query, data, exhibit, evidence) if "?" in self.query else find(self.query, data)
         if not (self.count.admits(len(found)) if self.count else found):
-            return Sighting(False, f"{len(found)} values there", is_near=True)
+            there = f": {_shown([value for _, value in found[:EXCERPT_SIZE]])}" if found else f", in {_shown(data)}"
+            return Sighting(False, f"{len(found)} values there{there}", is_near=True)
         for place, value in found:
             if not self._admits(value):
                 return Sighting(False, _shown(value), place, is_near=True)

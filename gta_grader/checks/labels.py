@@ -1,12 +1,13 @@
-"""Which stretches of a text belong to a label: its sentence or row, its column, or the figure just under it."""
+"""What belongs to a label: its part of a sentence, its row, its column, or the figure just under it."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
-Span = tuple[int, int]
+from gta_grader.checks.clauses import Sentence
+from gta_grader.checks.mentions import Span
 
 _SENTENCE_END = re.compile(r"""[.!?]["')]?[ \u00a0]+(?=[^\sa-z])|[。！？]|,(?= ?"[^"\n]{1,80}":)""")
 _ABBREVIATION = re.compile(
@@ -22,10 +23,14 @@ _NO_VALUE = re.compile(r"\W*|n/?a|none|null|tb[cd]", re.IGNORECASE)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _WRAPPED_LINE = 50
 _LABEL_LINE = 60
+# Anything longer is data, whose clauses would be slow to compare and mean nothing.
+_LONGEST_SENTENCE = 1_000
 
 
 class Layout:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, figures: Callable[[int, int], Iterable[Span]]) -> None:
+        """`figures` finds those between two offsets."""
+        self._figures = figures
         self._text = text
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
@@ -35,19 +40,28 @@ class Layout:
         places = list(label)
         spans: set[Span] = set()
         seen: set[tuple[int, int]] = set()
-        for row, within in groupby(places, lambda place: bisect_right(self._starts, place[0]) - 1):
-            if _separator(self._lines[row]):
+        sentences: dict[Span, list[Span]] = {}
+        for row, group in groupby(places, lambda place: bisect_right(self._starts, place[0]) - 1):
+            within = list(group)
+            if is_row := _separator(self._lines[row]):
                 spans.add(self._line(row))
                 spans.update(self._columns(row, [start for start, _ in within], seen))
             else:
-                stops = self._stops
-                spans.update(
-                    (stops[bisect_right(stops, start) - 1], stops[bisect_right(stops, end - 1)])
-                    for start, end in within
-                )
                 spans.update(self._figure_under(row))
-        edges = [0, *(edge for place in places for edge in place), len(self._text)]
-        return overlap(_merged(spans), list(zip(edges[::2], edges[1::2], strict=True)))
+            stops = [*(start for start, _ in self._cells(row)), self._line(row)[1]] if is_row else self._stops
+            for start, end in within:
+                last = min(bisect_right(stops, end - 1), len(stops) - 1)
+                sentences.setdefault((stops[bisect_right(stops, start) - 1], stops[last]), []).append((start, end))
+        foreign = [figure for sentence, labels in sentences.items() for figure in self._foreign(sentence, labels)]
+        edges = [0, *(edge for place in _merged([*places, *foreign]) for edge in place), len(self._text)]
+        return overlap(_merged([*spans, *sentences]), list(zip(edges[::2], edges[1::2], strict=True)))
+
+    def _foreign(self, sentence: Span, labels: Sequence[Span]) -> list[Span]:
+        start, end = sentence
+        if end - start > _LONGEST_SENTENCE or not (figures := sorted(set(self._figures(start, end)))):
+            return []
+        found = Sentence(self._text[start:end], _moved(labels, -start), _moved(figures, -start)).foreign_figures()
+        return _moved(found, start)
 
     def _line(self, row: int) -> Span:
         return self._starts[row], self._starts[row + 1] - 1
@@ -123,6 +137,10 @@ def overlap(first: Sequence[Span], second: Sequence[Span]) -> list[Span]:
             shared.append((start, end))
         one, two = (one + 1, two) if first[one][1] <= second[two][1] else (one, two + 1)
     return shared
+
+
+def _moved(spans: Iterable[Span], by: int) -> list[Span]:
+    return [(start + by, end + by) for start, end in spans]
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
 
@@ -14,6 +14,8 @@ from gta_grader.evidence.kinds import KINDS
 from gta_grader.model import BrokenDeliverable, CannotGrade
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+# Each is one picture, or can hold none.
+_PLAIN_KINDS = ("image", "svg", "text", "json", "csv", "audio", "binary")
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W_][^\s|—{_IDEOGRAPHS}]*")
 
 
@@ -80,6 +82,32 @@ class Duration(Measure):
             raise CannotGrade(document.gaps[0] if document.gaps else "its duration could not be measured")
         # Encoders pad a recording by some hundredths of a second.
         return round(_property(exhibit, "seconds"), 1)
+
+
+class Graphics(Range, FileCheck):
+    """Charts and pictures. A picture may show a chart, which only a judge can tell."""
+
+    reads_text: ClassVar[bool] = False
+    default_min: ClassVar[float] = 1
+
+    kind: Literal["chart", "picture", "any"] = "any"
+
+    @property
+    def expected(self) -> str:
+        return f"{self.span} {'charts or pictures' if self.kind == 'any' else f'{self.kind}s'}"
+
+    def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
+        document = exhibit.document
+        if "charts" not in document.properties and document.kind not in _PLAIN_KINDS:
+            raise CannotGrade(f"charts and pictures are not counted in {document.kind} files; use a `visual` leaf")
+        charts = int(document.properties.get("charts", 0))
+        pictures = int(document.properties.get("pictures", document.kind in ("image", "svg")))
+        observed = f"charts: {charts}, pictures: {pictures}"
+        counts = {"chart": range(charts, charts + pictures + 1), "picture": [pictures], "any": [charts + pictures]}
+        outcomes = set(map(self.admits, counts[self.kind]))
+        if len(outcomes) > 1:
+            raise CannotGrade(f"{observed}, and a picture may show a chart; use `kind: any` or a `visual` leaf")
+        return Sighting(outcomes.pop(), observed, is_near=True)
 
 
 class ImageSize(FileCheck):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+Span = tuple[int, int]
 Value = TypeVar("Value", covariant=True)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from gta_grader.checks.mentions import Mention
+from gta_grader.checks.number_words import spelled_numbers
 from gta_grader.checks.phrases import UNSPACED
 
 DecimalMark = Literal[".", ","]
@@ -138,6 +139,12 @@ class Numerals:
             return [(point, doubt), (comma, doubt)]
         # With nothing in the document to the contrary, 412,900 does state 412900, and nobody writes 12 as 12,000.
         return [(point, None)] if digits.endswith("000") else [(point, None), (comma, doubt)]
+
+
+class NumeralsAndWords(Numerals):
+    def mentions(self, text: str, start: int = 0, end: int | None = None) -> Iterator[Mention[float]]:
+        yield from super().mentions(text, start, end)
+        yield from spelled_numbers(text, start, end)
 
 
 def _magnitude(digits: str, mark: str) -> str | None:

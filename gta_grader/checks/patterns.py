@@ -6,6 +6,7 @@ from gta_grader.evidence import limits
 from gta_grader.model import CannotGrade
 
 _UNRELATED_TEXTS = ("q", "7", "?", "字", "Jx vq.\nZk", "~ " * 5_000)
+_SHORTEST_NEAR_MISS = 5
 _REPEAT = re.compile(r"\{\d*,\d*\}")
 
 
@@ -19,6 +20,17 @@ def check_pattern(pattern: str) -> str:
     if matches_anything:
         raise ValueError("matches any text, so it decides nothing (to forbid a pattern, use the check `absent`)")
     return pattern
+
+
+def near_miss(pattern: str, text: str) -> str | None:
+    """What would match but for one letter. Another digit makes another figure, and a short match is chance."""
+    import regex
+
+    # In a verbose pattern, a comment runs to the end of the line.
+    end = "\n" if regex.compile(pattern).flags & regex.VERBOSE else ""
+    span = search(rf"(?<!\d)(?:{pattern}{end}){{e<=1:\D}}(?!\d)", text)
+    found = text[slice(*span)].strip() if span else ""
+    return found if len(found) >= _SHORTEST_NEAR_MISS else None
 
 
 def search(pattern: str, text: str, *, is_csv: bool = False) -> tuple[int, int] | None:

@@ -133,6 +133,14 @@ class Transcript:
     def folded(cls, passages: Sequence[Passage]) -> "Transcript":
         return cls(passages, [plain(passage.text).casefold() for passage in passages])
 
+    def cut(self, start: int, end: int) -> Iterator[Passage]:
+        """The parts of the passages that lie between two offsets."""
+        for index in range(
+            bisect_right(self._starts, start) - 1, min(bisect_right(self._starts, end), len(self._texts))
+        ):
+            offset = self._starts[index]
+            yield replace(self._passages[index], text=self._texts[index][max(start - offset, 0) : end - offset])
+
     def cite(self, start: int, end: int) -> tuple[str, str | None]:
         """The words around a match as the file has them, and their location."""
         index = bisect_right(self._starts, start) - 1

@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from gta_grader.checks.execution import Execution, Step, last_output
-from gta_grader.checks.fields import RubricFile, Text, files_under
+from gta_grader.checks.fields import RubricFile, files_under
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.sandbox import Outcome
 
@@ -21,17 +21,10 @@ _RUNNER = Path(__file__).with_name("python_runner.py")
 
 class Python(Execution):
     file: RubricFile
-    # What the tests import from the deliverables. Any other import must be installed.
-    modules: list[Text] = Field(default_factory=list)
 
     @property
     def authors_files(self) -> list[Path]:
         return [*self.files, self.file]
-
-    @property
-    def delivered_modules(self) -> list[str]:
-        named = [Path(self.path).stem, Path(self.path).parts[0]] if self.path and Path(self.path).parts else []
-        return [name.partition(".")[0] for name in (*self.modules, *named)]
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:

@@ -6,10 +6,10 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from gta_grader.checks.base import RULES_VERSION, Check, Finding
-from gta_grader.checks.each_file import Sighting, listing, nothing_matches
+from gta_grader.checks.each_file import Sighting, listing, nothing_matches, quoted
 from gta_grader.checks.fields import Range, Text, one_or_more
 from gta_grader.checks.grids import Grid, tables_of
-from gta_grader.checks.tables import CellName, TableCheck
+from gta_grader.checks.tables import CellName, TableCheck, position
 from gta_grader.evidence import Evidence, Exhibit, blind_spot
 from gta_grader.model import BrokenDeliverable, CannotGrade
 
@@ -30,12 +30,17 @@ class Formulas(Range, TableCheck):
         return f"formulas in {', '.join(self.cells)}" if self.cells else f"{self.span} formulas"
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
+        tables = tables_of(exhibit, self.sheet)
         sheets = [
-            {name for name, formula in table.formulas.items() if not _CONSTANT.fullmatch(formula)}
-            for table in tables_of(exhibit, self.sheet)
+            {name for name, formula in table.formulas.items() if not _CONSTANT.fullmatch(formula)} for table in tables
         ]
-        if missing := min(([name for name in self.cells if name not in sheet] for sheet in sheets), key=len):
-            return Sighting(False, f"no formula in {listing(missing)}", is_near=True)
+        lacks = [[name for name in self.cells if name not in sheet] for sheet in sheets]
+        if missing := min(lacks, key=len):
+            grid = Grid(tables[lacks.index(missing)])
+            cells = [
+                f"{name} ({quoted(text) if (text := grid.text(*position(name))) else 'empty'})" for name in missing
+            ]
+            return Sighting(False, f"no formula in {listing(cells)}", is_near=True)
         count = sum(map(len, sheets))
         return Sighting(self.admits(count), f"{count:,} formulas", is_near=True)
 

@@ -10,14 +10,16 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from gta_grader.checks.base import RULES_VERSION
 from gta_grader.checks.dates import DateOrder, Dates
-from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
+from gta_grader.checks.each_file import FileCheck, Sighting, opening, quoted
 from gta_grader.checks.fields import figure, one_or_more
-from gta_grader.checks.labels import Layout, Span, overlap
-from gta_grader.checks.mentions import Mention, Spelling
-from gta_grader.checks.numerals import DecimalMark, Numerals
-from gta_grader.checks.phrases import Phrase, cased_text, folded_text, plain
+from gta_grader.checks.labels import Layout, overlap
+from gta_grader.checks.mentions import Mention, Span, Spelling
+from gta_grader.checks.misreading import doubt_near_miss
+from gta_grader.checks.numerals import DecimalMark, Numerals, NumeralsAndWords
+from gta_grader.checks.phrases import Transcript, cased_text, folded_text, plain
 from gta_grader.checks.text import ONLY_HIDDEN, Words
 from gta_grader.checks.tolerance import Tolerance, is_close
+from gta_grader.checks.wording import places, unjoined
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.model import CannotGrade
 
@@ -26,7 +28,14 @@ _MACHINE_KINDS = ("json", "notebook", "xlsx", "xls", "ods")
 
 
 class Stated(FileCheck):
+    # Each is a label, or a list of labels of which any will do.
     near: Annotated[list[Words], one_or_more] = Field(default_factory=list)
+    and_near: Annotated[list[Words], one_or_more] = Field(default_factory=list)
+
+    @property
+    @abstractmethod
+    def written(self) -> list[str]:
+        """The usual ways to write the value."""
 
     @abstractmethod
     def spelling(self, text: str, kind: str) -> Spelling[Any]: ...
@@ -36,8 +45,12 @@ class Stated(FileCheck):
         """0 if it is what was asked for."""
 
     @property
-    def labels(self) -> str:
-        return f" near {' and '.join(map(quoted, self.near))}" if self.near else ""
+    def labels(self) -> list[list[str]]:
+        return [choices for choices in (self.near, self.and_near) if choices]
+
+    @property
+    def where(self) -> str:
+        return " and".join(f" near {_either(choices)}" for choices in self.labels)
 
     def fingerprint(self) -> str:
         return RULES_VERSION
@@ -47,7 +60,8 @@ class Stated(FileCheck):
         spelling = self.spelling(text, exhibit.document.kind)
         nearest: tuple[float, Mention[Any]] | None = None
         doubtful = None
-        for mention in self._mentions(spelling, text, folded.text):
+        spans = self._spans(spelling, text, folded.text)
+        for mention in _mentions(spelling, text, spans):
             distance = self.distance(mention, text[mention.start : mention.end])
             if not distance and not mention.doubt:
                 excerpt, location = folded.cite(mention.start, mention.end)
@@ -59,24 +73,43 @@ class Stated(FileCheck):
         if doubtful:
             location = folded.cite(doubtful.start, doubtful.end)[1]
             raise CannotGrade(f"{text[doubtful.start : doubtful.end]} ({location}) {doubtful.doubt}")
+        if any(passage.is_recognised for passage in exhibit.document.passages):
+            # With no figure at the label, we may have misread the label, or lost the layout that ties the two.
+            parts = [part for span in spans for part in folded.cut(*span)] if nearest else exhibit.document.passages
+            doubt_near_miss(self.written, parts)
         hidden = cased_text(exhibit.document.hidden)
-        unseen = self._mentions(spelling, hidden, hidden.casefold())
+        unseen = _mentions(spelling, hidden, self._spans(spelling, hidden, hidden.casefold()))
         if any(not self.distance(found, hidden[found.start : found.end]) for found in unseen):
             return Sighting(False, ONLY_HIDDEN, is_near=True)
         if nearest:
             excerpt, location = folded.cite(nearest[1].start, nearest[1].end)
             observed = f"the nearest is {text[nearest[1].start : nearest[1].end]}, in {quoted(excerpt)}"
             return Sighting(False, observed, location, is_near=True)
-        absent = [quoted(label) for label in self.near if not any(Phrase(label).spans(folded.text))]
-        return Sighting(False, f"has no label {listing(absent)}" if absent else f"states no {self.type}{self.labels}")
+        return self._no_figure(folded, text)
 
-    def _mentions(self, spelling: Spelling[Any], text: str, folded: str) -> Iterator[Mention[Any]]:
-        spans: list[Span] = [(0, len(text))]
-        if self.near:
-            layout = Layout(text)
-            spans = reduce(overlap, (layout.tied_to(Phrase(label).spans(folded)) for label in self.near))
-        for span in spans:
-            yield from spelling.mentions(text, *span)
+    def _no_figure(self, folded: Transcript, text: str) -> Sighting:
+        found = [places(choices, unjoined(folded.text)) for choices in self.labels]
+        if not all(found):
+            return Sighting(False, f"has no label {_either(self.labels[found.index([])])}; {opening(text)}")
+        if not found:
+            return Sighting(False, f"states no {self.type}; {opening(text)}")
+        excerpt, location = folded.cite(*found[0][0])
+        return Sighting(False, f"states no {self.type}{self.where}, as in {quoted(excerpt)}", location, is_near=True)
+
+    def _spans(self, spelling: Spelling[Any], text: str, folded: str) -> list[Span]:
+        if not self.labels:
+            return [(0, len(text))]
+        layout = Layout(text, lambda start, end: (found[:2] for found in spelling.mentions(text, start, end)))
+        words = unjoined(folded)
+        return reduce(overlap, (layout.tied_to(places(choices, words)) for choices in self.labels))
+
+
+def _mentions(spelling: Spelling[Any], text: str, spans: list[Span]) -> Iterator[Mention[Any]]:
+    return (mention for span in spans for mention in spelling.mentions(text, *span))
+
+
+def _either(choices: list[str]) -> str:
+    return " or ".join(map(quoted, choices))
 
 
 class Number(Stated):
@@ -101,10 +134,14 @@ class Number(Stated):
     @property
     def expected(self) -> str:
         value = self.value if isinstance(self.value, str) else figure(self.value)
-        return f"{value}{f' ± {self.tolerance}' if self.tolerance else ''}{self.labels}"
+        return f"{value}{f' ± {self.tolerance}' if self.tolerance else ''}{self.where}"
+
+    @property
+    def written(self) -> list[str]:
+        return [figure(self.target), f"{self.target:.2f}", *([self.value] if isinstance(self.value, str) else [])]
 
     def spelling(self, text: str, kind: str) -> Numerals:
-        return Numerals(
+        return NumeralsAndWords(
             text, self.decimal or ("." if kind in _MACHINE_KINDS else None), has_loose_columns=kind == "pdf"
         )
 
@@ -134,7 +171,12 @@ class Date(Stated):
 
     @property
     def expected(self) -> str:
-        return f"{self.value}{self.labels}"
+        return f"{self.value}{self.where}"
+
+    @property
+    def written(self) -> list[str]:
+        day = self.value
+        return [f"{day.day} {day:%B %Y}", f"{day:%B} {day.day} {day.year}", f"{day:%Y %m %d}", f"{day:%d %m %Y}"]
 
     def spelling(self, text: str, kind: str) -> Dates:
         return Dates(text, self.dates)

@@ -1,9 +1,10 @@
 """A table with the same records as the rubric author's."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -11,14 +12,13 @@ from pydantic import model_validator
 
 from gta_grader.checks.base import RULES_VERSION
 from gta_grader.checks.dates import DateOrder
-from gta_grader.checks.each_file import Sighting, quoted
+from gta_grader.checks.each_file import Sighting, listing, quoted
 from gta_grader.checks.fields import RubricFile, digest_of
 from gta_grader.checks.grids import Cell, Grid, tables_of
 from gta_grader.checks.numerals import DecimalMark
 from gta_grader.checks.phrases import fold
 from gta_grader.checks.references import open_reference, trial_library
-from gta_grader.checks.tables import TableCheck, best_of, lacks_columns
-from gta_grader.checks.tolerance import Tolerance
+from gta_grader.checks.tables import CellComparison, best_of, lacks_columns
 from gta_grader.evidence import Evidence, Exhibit, Library
 from gta_grader.model import CannotGrade
 
@@ -35,17 +35,18 @@ class Record(NamedTuple):
         return tuple(fold(cell.text) if cell.is_text else None for cell in self.cells)
 
     @property
+    def meaning(self) -> object:
+        return self.words, tuple(self.size)
+
+    @property
     def size(self) -> list[float]:
         firsts = [(cell.values or cell.maybe)[0] for cell in self.cells if not cell.is_text]
         return [value.toordinal() if isinstance(value, date) else value for value in firsts]
 
 
-class TableEquals(TableCheck):
+class TableEquals(CellComparison):
     reference: RubricFile
     ordered: bool = False
-    tolerance: Tolerance = 0
-    decimal: DecimalMark | None = None
-    dates: DateOrder | None = None
 
     @model_validator(mode="after")
     def _has_a_sound_reference(self) -> Self:
@@ -60,7 +61,7 @@ class TableEquals(TableCheck):
         return RULES_VERSION + digest_of([self.reference])
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
-        grids = [Grid(table, self.decimal, self.dates) for table in tables_of(exhibit, self.sheet)]
+        grids = self.grids(exhibit)
         names, wanted = _read_reference(self.reference, evidence.library, self.decimal, self.dates)
         return best_of(self._sightings(grids, names, wanted)) or lacks_columns(grids, names)
 
@@ -72,7 +73,7 @@ class TableEquals(TableCheck):
             if len(records) == len(wanted) + 1 and grid.is_total(records[-1].row):
                 records.pop()
             if len(records) != len(wanted):
-                yield Sighting(False, f"{len(records):,} rows, not {len(wanted):,}", grid.locate(found[0]), True)
+                yield Sighting(False, _other_count(wanted, records), grid.locate(found[0]), True)
             elif difference := (self._first_difference if self.ordered else self._unpaired)(wanted, records):
                 target, record = difference
                 yield Sighting(False, f"lacks the row {target}; has {record}", grid.locate(record.row), True)
@@ -107,6 +108,20 @@ class TableEquals(TableCheck):
         if doubt:
             raise CannotGrade(f"row {record.row + 1}: {doubt}")
         return True
+
+
+def _other_count(wanted: list[Record], records: list[Record]) -> str:
+    """Names the rows that the longer table has in excess, pairing by words alone if figures differ too."""
+    fewer, more = sorted((wanted, records), key=len)
+    for key in (attrgetter("meaning"), attrgetter("words")):
+        unpaired, spare = Counter(map(key, fewer)), []
+        for record in more:
+            unpaired[key(record)] -= 1
+            spare += [record] * (unpaired[key(record)] < 0)
+        if len(spare) == len(more) - len(fewer):
+            break
+    rows = listing(list(map(str, spare)))
+    return f"{len(records):,} rows, not {len(wanted):,}; {'lacks' if more is wanted else 'also has'} {rows}"
 
 
 def _records(grid: Grid, header: int, columns: list[int]) -> list[Record]:

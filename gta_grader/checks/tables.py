@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property, reduce
+from itertools import product
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -14,9 +15,10 @@ from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
 from gta_grader.checks.fields import Bounded, Text, figure, one_or_more
 from gta_grader.checks.grids import Cell, CellReader, Grid, column_key, tables_of
 from gta_grader.checks.numerals import DecimalMark
-from gta_grader.checks.phrases import fold
 from gta_grader.checks.tolerance import Tolerance
+from gta_grader.checks.wording import stands_for
 from gta_grader.evidence import Evidence, Exhibit
+from gta_grader.model import CannotGrade
 
 _CELL_NAME = re.compile(r"([A-Z]{1,3})([1-9]\d*)")
 
@@ -30,6 +32,12 @@ def _cell_name(name: str) -> str:
 CellName = Annotated[str, AfterValidator(_cell_name)]
 
 
+def position(cell: str) -> tuple[int, int]:
+    """The row and column of a `CellName`, from 0."""
+    letters = cell.rstrip("0123456789")
+    return int(cell[len(letters) :]) - 1, reduce(lambda total, letter: total * 26 + ord(letter) - 64, letters, 0) - 1
+
+
 class TableCheck(FileCheck):
     """Met by any table of the file, or by the sheet named."""
 
@@ -37,6 +45,15 @@ class TableCheck(FileCheck):
 
     def fingerprint(self) -> str:
         return RULES_VERSION
+
+
+class CellComparison(TableCheck):
+    tolerance: Tolerance = 0
+    decimal: DecimalMark | None = None
+    dates: DateOrder | None = None
+
+    def grids(self, exhibit: Exhibit) -> list[Grid]:
+        return [Grid(table, self.decimal, self.dates) for table in tables_of(exhibit, self.sheet)]
 
 
 class TableShape(TableCheck):
@@ -70,14 +87,11 @@ class TableShape(TableCheck):
                 yield Sighting(met, f"{rows:,} rows under {quoted(', '.join(names))}", grid.locate(found[0]), True)
 
 
-class TableCell(TableCheck):
+class TableCell(CellComparison):
     cell: CellName | None = None
     row: Text | int | None = None
     column: Text | int | None = None
     equals: Annotated[float, Field(allow_inf_nan=False)] | date | Text
-    tolerance: Tolerance = 0
-    decimal: DecimalMark | None = None
-    dates: DateOrder | None = None
 
     @model_validator(mode="after")
     def _names_one_cell(self) -> Self:
@@ -99,11 +113,20 @@ class TableCell(TableCheck):
         return f"{self.wanted.text}{f' ± {self.tolerance}' if self.tolerance else ''} in {place}"
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
-        grids = [Grid(table, self.decimal, self.dates) for table in tables_of(exhibit, self.sheet)]
-        if sighting := best_of(self._sighting(grid, *place) for grid in grids for place in self._places(grid)):
-            return sighting
-        if any(any(grid.headers([str(self.column)])) for grid in grids):
-            return Sighting(False, f"has no row {quoted(str(self.row))}", is_near=True)
+        grids = self.grids(exhibit)
+        if self.cell:
+            return max((self._sighting(grid, *position(self.cell)) for grid in grids), key=lambda one: one.credit)
+        if places := list(self._places(grids, is_lenient=False)) or list(self._places(grids, is_lenient=True)):
+            sightings = [self._sighting(grid, row, column) for _, grid, row, column in places]
+            passed = {place[0] for place, sighting in zip(places, sightings, strict=True) if sighting.credit}
+            if passed and (others := {place[0] for place in places} - passed):
+                raise CannotGrade(f"both {quoted(min(passed))} and {quoted(min(others))} may be meant; name one")
+            return max(sightings, key=lambda one: one.credit)
+        for grid in grids:
+            for header, _ in grid.headers([str(self.column)]):
+                rows = [quoted(next(filter(str.strip, grid.table.rows[row]))) for row in grid.records(header)]
+                observed = f"has no row {quoted(str(self.row))}; its rows: {listing(rows) or 'none'}"
+                return Sighting(False, observed, grid.locate(header), is_near=True)
         return lacks_columns(grids, [str(self.column)])
 
     def _sighting(self, grid: Grid, row: int, column: int) -> Sighting:
@@ -111,16 +134,24 @@ class TableCell(TableCheck):
         observed = quoted(cell.text) if cell.text else "an empty cell"
         return Sighting(cell.equals(self.wanted, self.tolerance), observed, grid.locate(row, column), True)
 
-    def _places(self, grid: Grid) -> Iterator[tuple[int, int]]:
-        if name := _CELL_NAME.fullmatch(self.cell or ""):
-            yield int(name[2]) - 1, reduce(lambda total, letter: total * 26 + ord(letter) - 64, name[1], 0) - 1
-            return
-        headers = {header: columns[0] for header, columns in grid.headers([str(self.column)])}
-        label, column = fold(str(self.row)), None
-        for number, row in enumerate(grid.table.rows):
-            if column is not None and any(fold(text).rstrip(":") == label for text in row[:column] + row[column + 1 :]):
-                yield number, column
-            column = headers.get(number, column)
+    def _places(self, grids: list[Grid], *, is_lenient: bool) -> Iterator[tuple[str, Grid, int, int]]:
+        """Each cell that `row` and `column` may name, after the labels that it has in the table."""
+        row_key, column_name = (column_key(str(label)).rstrip(":") for label in (self.row, self.column))
+        for grid in grids:
+            columns: dict[int, str] = {}
+            for number, row in enumerate(grid.table.rows):
+                keys = [column_key(text).rstrip(":") for text in row]
+                labels = _named(keys, row_key, is_lenient=is_lenient) if columns else {}
+                for (at, label), (column, name) in product(labels.items(), columns.items()):
+                    if at != column:
+                        yield f"{label}, {name}", grid, number, column
+                columns = _named(keys, column_name, is_lenient=is_lenient) or columns
+
+
+def _named(keys: list[str], label: str, *, is_lenient: bool) -> dict[int, str]:
+    if label in keys:
+        return {keys.index(label): label}
+    return {index: key for index, key in enumerate(keys) if stands_for(key, label)} if is_lenient else {}
 
 
 def best_of(sightings: Iterator[Sighting]) -> Sighting | None:
@@ -135,8 +166,8 @@ def best_of(sightings: Iterator[Sighting]) -> Sighting | None:
 
 def lacks_columns(grids: Sequence[Grid], columns: Sequence[str]) -> Sighting:
     def missing(grid: Grid) -> list[str]:
-        present = set(map(column_key, grid.names(grid.first_header)))
-        return [quoted(name) for name in columns if column_key(name) not in present]
+        present = list(map(column_key, grid.names(grid.first_header)))
+        return [quoted(name) for name in columns if len(_named(present, column_key(name), is_lenient=True)) != 1]
 
     grid = min(grids, key=lambda grid: len(missing(grid)))
     names = quoted(", ".join(grid.names(grid.first_header)))

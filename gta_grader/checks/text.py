@@ -7,8 +7,9 @@ from pydantic import AfterValidator, model_validator
 
 from gta_grader.checks import patterns
 from gta_grader.checks.base import Check, Finding
-from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
+from gta_grader.checks.each_file import FileCheck, Sighting, listing, opening, quoted
 from gta_grader.checks.fields import Text
+from gta_grader.checks.misreading import doubt_near_miss, misread
 from gta_grader.checks.phrases import Phrase, Transcript, fold, folded_text
 from gta_grader.evidence import Evidence, Exhibit
 
@@ -42,13 +43,14 @@ class Contains(FileCheck):
         if span := next(self.phrase.spans(visible.text), None):
             excerpt, location = visible.cite(*span)
             return Sighting(True, quoted(excerpt), location)
+        doubt_near_miss([self.text], exhibit.document.passages)
         hidden = Transcript.folded(exhibit.document.hidden)
         if span := next(self.phrase.spans(hidden.text), None):
             return Sighting(False, ONLY_HIDDEN, hidden.cite(*span)[1], is_near=True)
         if span := _nearest(self.phrase.text, visible.text):
             excerpt, location = visible.cite(*span)
             return Sighting(False, f"not found; the nearest is {quoted(excerpt)}", location, is_near=True)
-        return Sighting(False, "not found" if visible.text else "has no text")
+        return Sighting(False, f"not found; {opening(exhibit.document.text)}" if visible.text else "has no text")
 
 
 class Regex(FileCheck):
@@ -64,10 +66,13 @@ class Regex(FileCheck):
         if visible.text and (span := patterns.search(self.pattern, visible.text, is_csv=document.kind == "csv")):
             excerpt, location = visible.cite(*span)
             return Sighting(True, quoted(excerpt), location)
+        for passage in document.passages:
+            if passage.is_recognised and (close := patterns.near_miss(self.pattern, passage.text)):
+                raise misread(close, passage)
         hidden = Transcript(document.hidden)
         if hidden.text and (span := patterns.search(self.pattern, hidden.text)):
             return Sighting(False, ONLY_HIDDEN, hidden.cite(*span)[1], is_near=True)
-        return Sighting(False, "no match" if visible.text else "has no text")
+        return Sighting(False, f"no match; {opening(visible.text)}" if visible.text else "has no text")
 
 
 class Absent(Check):

@@ -26,13 +26,13 @@ checkpoints:
         checkpoints:
           - id: july
             requirement: The report gives the revenue of July.
-            check: {type: number, path: "*.docx", value: 148500}
+            check: {type: number, path: "*.docx", value: 148500, near: July}
           - id: august
             requirement: The report gives the revenue of August.
-            check: {type: number, path: "*.docx", value: 96200}
+            check: {type: number, path: "*.docx", value: 96200, near: August}
           - id: september
             requirement: The report gives the revenue of September.
-            check: {type: number, path: "*.docx", value: 168200}
+            check: {type: number, path: "*.docx", value: 168200, near: September}
       - id: best-product
         requirement: The report names the product that earned most.
         path: "*.docx"
@@ -54,6 +54,9 @@ checkpoints:
       - id: sections
         requirement: The report has the three sections, in order.
         check: {type: headings, path: "*.docx", headings: [Summary, Findings, Recommendations]}
+      - id: chart
+        requirement: The report has a chart, drawn by Word or pasted as a picture.
+        check: {type: graphics, path: "*.docx"}
       - id: length
         requirement: The report has 60 to 400 words.
         check: {type: word_count, path: "*.docx", min: 60, max: 400}

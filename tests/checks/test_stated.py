@@ -83,7 +83,9 @@ def test_any_amount_survives_any_spelling(amount, marks, negative, frame):
 def test_no_text_breaks_the_parsers(text):
     spans = [mention[:2] for spelling in (Numerals(text), Dates(text)) for mention in spelling.mentions(text)]
     assert all(any(map(str.isdecimal, text[start:end])) for start, end in spans)
-    tied = Layout(text).tied_to(Phrase("may").spans(text.replace("May", "may")))
+    tied = Layout(text, lambda *span: (one[:2] for one in Numerals(text).mentions(text, *span))).tied_to(
+        Phrase("may").spans(text.replace("May", "may"))
+    )
     assert all(0 <= start < end <= len(text) for start, end in tied)
 
 
@@ -137,8 +139,8 @@ TABLE = "Item\t2023\tProfit\nKettle\t412\t30\nToaster\t55\t60\nTown\tShops\tStaf
         (TABLE, "profit", 60, True),
         (TABLE, "profit", 55, False),
         (TABLE, "profit", 8, False),
-        (TABLE, ["toaster", "2023"], 55, True),
-        (TABLE, ["toaster", "2023"], 60, False),
+        (TABLE, ["fridge", "toaster"], 55, True),
+        (TABLE, ["fridge", "toaster"], 30, False),
         ("| Item | Profit |\n|---|---|\n| Kettle | 30 |", "profit", 30, True),
     ],
 )

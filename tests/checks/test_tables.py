@@ -26,7 +26,7 @@ SAVED = {
         ("number", {"value": 1234.5, "near": "Kettle"}, True),
         ("number", {"value": -30, "near": "total"}, True),
         ("number", {"value": -30, "near": "Kettle"}, False),
-        ("date", {"value": "2024-03-01", "near": ["Kettle", "due"]}, True),
+        ("date", {"value": "2024-03-01", "near": "Kettle", "and_near": "due"}, True),
         ("table", {"columns": ["total", "name"], "rows": 2}, True),
         ("table", {"columns": ["total", "name", "due"], "exact": True}, False),
         ("table", {"columns": ["name", "total", "due"], "exact": True}, True),
@@ -58,7 +58,8 @@ def test_a_table_equals_its_reference_however_either_was_saved(check, work, refe
         ("id,share\n8,0.121\n007,0.5", {"tolerance": "1%"}, "all 2 rows agree"),
         ("id,share\n8,0.12\n7,0.5", {}, 'lacks the row "007 | 0.5"; has "7 | 0.5"'),
         ("id,share\n8,0.12\n8,0.12", {}, 'lacks the row "007 | 0.5"; has "8 | 0.12"'),
-        ("id,share\n8,0.12\n007,0.5\n9,1", {}, "3 rows, not 2"),
+        ("id,share\n8,0.12\n007,0.5\n9,1", {}, '3 rows, not 2; also has "9 | 1"'),
+        ("id,share\n007,0.5", {}, '1 rows, not 2; lacks "8 | 0.12"'),
         ("id,share\n8,0.12\n007,0.5\nTotal,0.62", {}, "all 2 rows agree"),
         ("id,part\n8,0.12\n007,0.5", {}, 'lacks "share"; its columns are "id, part"'),
     ],
@@ -84,4 +85,7 @@ def test_a_closing_total_is_no_record_but_is_compared_if_the_reference_has_one(c
 def test_tables_in_markdown_count(check):
     work = {"a.md": "Text\n\n| Item | Unit price |\n|---|---|\n| **Kettle** | $30 |\n"}
     assert check("table_cell", work, row="Kettle", column="unit_price", equals=30).credit
-    assert check("table", {"a.md": "No table here."}, rows={"max": 3}).observed == "has no table"
+    assert (
+        check("table", {"a.md": "No table here."}, rows={"max": 3}).observed
+        == 'has no table; the text reads "No table here."'
+    )

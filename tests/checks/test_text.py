@@ -83,7 +83,10 @@ def test_a_phrase_may_cross_passages(check):
 def test_a_miss_names_the_files_and_the_nearest_text(check):
     finding = check("contains", {"a.txt": "Nothing.", "b.txt": "Intro\nTotal: 412,800"}, text="Total: 412,900")
     assert (finding.credit, finding.file, finding.location) == (False, "b.txt", "line 2")
-    assert finding.observed == 'b.txt: not found; the nearest is "Total: 412,800"; a.txt: not found'
+    assert (
+        finding.observed
+        == 'b.txt: not found; the nearest is "Total: 412,800"; a.txt: not found; the text reads "Nothing."'
+    )
 
 
 def test_with_each_every_file_must_meet_it(check):
