@@ -6,9 +6,10 @@ import sys
 from collections import deque
 
 from gta_grader.model.trace import Call, CallOutcome, Trace, Usage
-from gta_grader.traces.cleaning import CLIPPED, clean, clean_value, fingerprint, text_of
+from gta_grader.traces.cleaning import CLIPPED, clean, clean_value, fingerprint, text_of, without_seen_keys
 from gta_grader.traces.errors import UnreadableTrace
 from gta_grader.traces.exits import exit_cause, stated_exit
+from gta_grader.traces.keys import Seen, without_seen
 from gta_grader.traces.values import parsed
 
 MAX_CALLS = 2_000_000
@@ -17,6 +18,7 @@ RESULT_SIZE = 2_000
 # Characters kept for a whole trace. Past these, results and arguments are clipped much shorter.
 RESULTS_KEPT = 8_000_000
 ARGUMENTS_KEPT = 16_000_000
+NO_START = "its start is missing"
 _SHORT = 200
 _SHORTEST = 60
 _SHORT_ARGUMENTS = 400
@@ -37,6 +39,7 @@ class Builder:
         self._span: tuple[float, float] | None = None
         self._results_kept = 0
         self._arguments_kept = 0
+        self._seen = Seen()
 
     def at(self, time: float | None) -> None:
         """When the events that follow happened."""
@@ -88,9 +91,10 @@ class Builder:
     def set_arguments(self, call: Call, arguments: object) -> None:
         arguments = parsed(arguments)
         altered: list[int] = []
-        text = _encode(clean_value(arguments, None, altered)) if self._arguments_kept < ARGUMENTS_KEPT else None
+        has_room = self._arguments_kept < ARGUMENTS_KEPT
+        text = _encode(clean_value(arguments, None, altered, self._seen)) if has_room else None
         if text is None or self._arguments_kept + len(text) > ARGUMENTS_KEPT:
-            text = _encode(clean_value(arguments, _SHORTEST, altered := []))
+            text = _encode(clean_value(arguments, _SHORTEST, altered := [], self._seen))
             if len(text) > _SHORT_ARGUMENTS:
                 text, altered = _encode(clean(text, _SHORTEST)), [fingerprint(arguments)]
         call.arguments_json, call.clipped, call.altered = text, CLIPPED in text, tuple(sorted(altered))
@@ -106,6 +110,8 @@ class Builder:
     def answer(self, call_id: str, result: object, outcome: CallOutcome, cause: str = "") -> Call | None:
         """Settles the call that waits under this id, if there is one."""
         if call_id not in self._waiting:
+            if call_id and not self.trace.calls:
+                self.gap(NO_START)
             return None
         call, started = self._waiting[call_id].popleft()
         if not self._waiting[call_id]:
@@ -117,7 +123,7 @@ class Builder:
 
     def settle(self, call: Call, result: object, outcome: CallOutcome, cause: str = "") -> None:
         """A cause makes the outcome an error, and an error once known stays one."""
-        text = None if result is None else text_of(result)
+        text = None if result is None else text_of(result, self._seen)
         if text and (code := stated_exit(call.tool, text)) is not None:
             outcome, cause = "ok", exit_cause(code) or cause
         if cause:
@@ -130,12 +136,25 @@ class Builder:
 
     def finish(self) -> Trace:
         trace = self.trace
-        trace.final = clean(self._final, _FINAL_SIZE) or None
+        trace.final = clean(self._final, _FINAL_SIZE, self._seen) or None
+        if self._seen:
+            self._remove_seen_keys()
         if trace.seconds is None and self._span and self._span[1] > self._span[0]:
             trace.seconds = round(self._span[1] - self._span[0], 3)
         return trace
 
+    def _remove_seen_keys(self) -> None:
+        """A key that is named in one place may stand bare in another, before it or after."""
+        trace, seen = self.trace, self._seen
+        trace.final, trace.failure = (text and without_seen(text, seen) for text in (trace.final, trace.failure))
+        for call in trace.calls:
+            call.result = call.result and without_seen(call.result, seen)
+            call.remark, call.cause = without_seen(call.remark, seen), without_seen(call.cause, seen)
+            altered = list(call.altered)
+            call.arguments_json = _encode(without_seen_keys(call.arguments, seen, altered))
+            call.altered = tuple(sorted(altered))
+
     def _keep(self, text: str) -> str:
-        kept = clean(text, RESULT_SIZE if self._results_kept < RESULTS_KEPT else _SHORTEST)
+        kept = clean(text, RESULT_SIZE if self._results_kept < RESULTS_KEPT else _SHORTEST, self._seen)
         self._results_kept += len(kept)
         return kept

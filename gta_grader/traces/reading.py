@@ -7,7 +7,7 @@ from gta_grader.model import InputError
 from gta_grader.model.trace import Trace
 from gta_grader.runtime.secrets import redact
 from gta_grader.traces import gta, react
-from gta_grader.traces.builder import Builder
+from gta_grader.traces.builder import NO_START, Builder
 from gta_grader.traces.errors import UnreadableTrace
 from gta_grader.traces.formats import anthropic, atif, codex, inspect_log, messages, openclaw, otel
 from gta_grader.traces.source import HEAD_SIZE, Source, is_json, lines
@@ -53,6 +53,8 @@ def _read(source: Source) -> Builder:
         records = source.records(file)
         name, read = _recognise(records)
         read(records, builder := Builder(name), source)
+        if source.is_cut_at_start:
+            builder.gap(NO_START)
     return builder
 
 

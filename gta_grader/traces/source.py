@@ -17,6 +17,7 @@ MAX_UNPACKED = 4_000_000_000
 HEAD_SIZE = 64_000
 # Not a banner such as "[info] starting".
 _JSON_OPENING = re.compile(rb"\s*(\{|\[\s*[\[\]{])")
+_RECORD_ENDING = re.compile(rb'"(: ?[\w.-]+)?[\]}]*\}\s*\Z')
 _NAMES_SHOWN = 5
 
 Run = TypeVar("Run")
@@ -29,6 +30,7 @@ class Source(ExitStack):
         super().__init__()
         self.path, self.part = path, part
         self.warnings: list[str] = []
+        self.is_cut_at_start = False
 
     def open(self, path: Path) -> IO[bytes]:
         """As UTF-8 with no byte order mark. PowerShell's `>` writes UTF-16."""
@@ -59,7 +61,7 @@ class Source(ExitStack):
                 return _Items(value if isinstance(value, LISTS) else [value])
             if isinstance(value, LISTS):
                 raise UnreadableTrace("holds more text after its list of records")
-        return _Lines(file, self.warnings)
+        return _Lines(file, self)
 
     def beside(self, name: str) -> Iterable[Record] | None:
         """Another file that the trace names, unless it is absent or lies outside the trace's folder."""
@@ -108,14 +110,16 @@ class _Items:
 class _Lines:
     """A banner may stand before the records and a cut line after them. Damage between them may hide a call."""
 
-    def __init__(self, file: IO[bytes], warnings: list[str]) -> None:
-        self._file, self._warnings = file, warnings
+    def __init__(self, file: IO[bytes], source: Source) -> None:
+        self._file, self._source = file, source
 
     def __iter__(self) -> Iterator[Record]:
         has_begun = False
         damage = None
         for number, line in enumerate(lines(self._file), start=1):
             has_begun = has_begun or line.lstrip().startswith(b"{")
+            if not has_begun and number == 1 and _RECORD_ENDING.search(line[-100:]):
+                self._source.is_cut_at_start = True
             if not has_begun or line.isspace():
                 continue
             try:
@@ -132,4 +136,4 @@ class _Lines:
             if isinstance(record, dict):
                 yield record
         if damage:
-            self._warnings.append(f"skipped the end of the file, from line {damage.line}, which {damage}")
+            self._source.warnings.append(f"skipped the end of the file, from line {damage.line}, which {damage}")

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sized
 from pathlib import Path
 from typing import Protocol
 from weakref import WeakKeyDictionary
@@ -18,6 +19,9 @@ class Work(Protocol):
     task: Task
     submission: Submission
 
+    @property
+    def work(self) -> Sized: ...
+
 
 # The trace, or why it cannot be read. An entry goes when its evidence does.
 _read: WeakKeyDictionary[Work, Trace | str] = WeakKeyDictionary()
@@ -30,6 +34,9 @@ def trace_of(work: Work) -> Trace:
         raise CannotGrade("the submission has no trace")
     if isinstance(given, Trace):
         return given
+    # An agent that died at its start leaves an empty log. Beside some work, an empty log is one that was lost.
+    if not work.work and given.is_file() and not given.stat().st_size:
+        return Trace(format="empty")
     if work not in _read:
         from gta_grader.traces.reading import read_trace
 

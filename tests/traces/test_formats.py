@@ -188,6 +188,13 @@ def test_other_sessions_are_subagents_only_if_the_first_started_them(tmp_path):
     assert [call.subagent for call in trace(made.write_database(tmp_path / "b", sessions)).calls] == [False, True, True]
 
 
+def test_a_subagent_whose_session_is_absent_is_a_gap(read, tmp_path):
+    main = list(made.openclaw_jsonl(RUN[:1], "sessions_spawn"))
+    assert read(main).gaps == trace(made.write_database(tmp_path / "a", {"z": main})).gaps != []
+    assert not trace(made.write_database(tmp_path / "b", {"z": main, "b": made.openclaw_jsonl(RUN)})).gaps
+    assert not read(made.openclaw_jsonl(RUN[1:], "sessions_spawn")).gaps  # It failed, so it started none.
+
+
 @pytest.mark.parametrize("container", ["json", "deflate", "zstandard"])
 def test_an_inspect_log_of_several_samples_needs_a_choice(read, container):
     samples = [made.inspect_sample(RUN, "one"), made.inspect_sample(RUN[1:], "two")]

@@ -161,6 +161,13 @@ def test_memory_does_not_follow_the_size_of_the_file(tmp_path, monkeypatch, form
         json.dumps(json.dumps({"client_secret": KEY})),
         f"login --token {KEY}",
         f"use the key api_key={KEY * 9}",
+        f"MATHPIX_APP_KEY={KEY} DB_PASS={KEY} GOOGLE_CREDENTIALS={KEY}",
+        f"os.environ['API_KEY']  =  '{KEY}'",
+        f"password='a$b12&{KEY}' PASSWORD=ab${KEY}",
+        f"<apiKey>{KEY}</apiKey>",
+        f"my API key is {KEY}",
+        f"curl -s -u me:{KEY} x",
+        f"curl -H 'Cookie: session={KEY}'",
         f"postgres://me:{KEY}@db/x",
         f"sk-{KEY}{KEY}",
         "x" * 1_490 + f" sk-{KEY}{KEY} " + "x" * 20_000,
@@ -179,6 +186,35 @@ def test_keys_are_removed_by_name_and_other_values_stay():
     assert clean_value(plain) == plain
     code = "connect(password=self.password, key=row_key1); secret: string; the password expired2 today; tokens=123456"
     assert clean(code) == code
+
+
+@pytest.mark.parametrize(
+    "arguments", [["login", "--token", KEY], [{"name": "API_KEY", "value": KEY}], {"X-Auth": KEY}, {"app_key": KEY}]
+)
+def test_a_name_need_not_be_the_key_of_its_value(arguments):
+    assert KEY not in json.dumps(clean_value(arguments))
+
+
+def test_harmless_values_beside_such_names_stay():
+    text = f"API_KEY=$API_KEY cache_key={KEY} s3_key=reports/2024/q3.csv pass=123456 docker run -u 1000:1000 cookie: x1"
+    assert clean(text) == text
+
+
+def test_a_key_that_is_named_once_is_removed_wherever_it_stands(read):
+    calls = [(f"Client('{KEY}')", f"bad: {KEY}", 1), ("cat .env", f"API_KEY={KEY}", 0), ("git log", "a1" * 20, 0)]
+    found = read(made.openclaw_jsonl(calls))
+    assert KEY not in repr(found)
+    assert (found.calls[0].arguments, found.calls[2].result) == ({"command": "Client('[redacted]')"}, "a1" * 20)
+
+
+@pytest.mark.parametrize("form", [made.claude_code, made.codex_exec])
+def test_a_log_that_lost_its_start_may_lack_calls(read, form):
+    text = made.written(form, RUN)
+    assert (read(text).gaps, read(text[8:]).gaps) == ([], ["its start is missing"])
+
+
+def test_a_result_before_any_call_shows_a_lost_start(read):
+    assert read([{"role": "tool", "tool_call_id": "c1", "content": "x"}]).gaps == ["its start is missing"]
 
 
 @given(st.integers(0, 3_000))

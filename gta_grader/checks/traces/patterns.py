@@ -80,6 +80,8 @@ class CallPattern(BaseModel):
         if isinstance(seen, str) and (call.altered or call.clipped) and (REDACTED in seen or CLIPPED in seen):
             # A fingerprint can show that a whole value is the same, but not that it holds a part.
             return fingerprint(wanted) in call.altered or (None if isinstance(wanted, dict | list) else False)
+        if isinstance(wanted, str) and not isinstance(seen, str):
+            wanted = _spelled_by(wanted)
         if isinstance(wanted, dict) and isinstance(seen, dict):
             has_keys = wanted.keys() == seen.keys() if self.match == "exact" else wanted.keys() <= seen.keys()
             return has_keys and _all(*(self._same(value, seen[key], call) for key, value in wanted.items()))
@@ -99,6 +101,15 @@ class CallPattern(BaseModel):
         seconds = limits.PATTERN_SECONDS + _START_SECONDS + len(texts) // _CALLS_A_SECOND
         fits: list[bool] = evidence.library.workers.call(f"{__name__}:fit_schema", schema, texts, seconds=seconds)
         return fits
+
+
+def _spelled_by(text: str) -> Any:
+    """A cell of `cases` is always text, so text stands for the JSON value that it spells. A sheet writes `TRUE`."""
+    try:
+        value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
+    except ValueError:
+        return text
+    return text if isinstance(value, str) else value
 
 
 def is_named(tool: str, pattern: str) -> bool:

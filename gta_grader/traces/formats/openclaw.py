@@ -19,6 +19,21 @@ if TYPE_CHECKING:
 
 
 def read(records: Iterable[Record], builder: Builder, source: Source) -> None:
+    _read_session(records, builder)
+    _require_subagents(builder, found=0)
+
+
+def _spawned(builder: Builder) -> int:
+    """Each subagent runs in a session of its own."""
+    return sum(call.tool == "sessions_spawn" and call.outcome != "error" for call in builder.trace.calls)
+
+
+def _require_subagents(builder: Builder, found: int) -> None:
+    if _spawned(builder) > found:
+        builder.gap("the calls of its subagents are in other sessions")
+
+
+def _read_session(records: Iterable[Record], builder: Builder) -> None:
     # Calls made through the `tool_call` wrapper, whose inner call is logged a second time.
     wrapped: set[str] = set()
     for record in records:
@@ -102,12 +117,13 @@ def _read_sessions(database: "Connection", builder: Builder, source: Source) -> 
         sessions = [source.part]
     for index, session in enumerate(sessions):
         # Sessions after the first belong to this run only if it started that many subagents.
-        if index == 1 and sum(call.tool == "sessions_spawn" for call in builder.trace.calls) < len(sessions) - 1:
+        if index == 1 and _spawned(builder) < len(sessions) - 1:
             source.choose(dict.fromkeys(sessions), "sessions")
         builder.in_subagent = index > 0
-        read(_events(database, session), builder, source)
+        _read_session(_events(database, session), builder)
     if not sessions:
         raise UnreadableTrace("holds no sessions")
+    _require_subagents(builder, found=len(sessions) - 1)
 
 
 def _events(database: "Connection", session: str) -> Iterator[Record]:

@@ -238,3 +238,26 @@ def test_the_documented_task_is_graded_with_one_reading_of_each_trace(tmp_path, 
     good, wrong, cut = gta_grader.grade(tmp_path / "task.yaml", runs, out=tmp_path / "out", judge="none")
     assert (good.score, wrong.score, cut.score, len(readings)) == (10, 7.5, None, 3)
     assert "trace.json:1: is not valid JSON" in cut.checkpoints[0].reason
+
+
+@pytest.mark.parametrize(
+    ("cell", "argument", "expected"),
+    [("6", 6, 10), ("6", "6", 10), ("6.0", 6, 10), ("TRUE", True, 10), ("[1]", [1], 10), ("6", 7, 0), ("1", True, 0)],
+)
+def test_a_cell_of_cases_matches_the_value_that_it_spells(tmp_path, cell, argument, expected):
+    check = {"type": "tool_calls", "calls": [{"tool": "add", "arguments": {"a": "{{a}}"}}]}
+    task = {"id": "t", "goal": "Add.", "cases": "rows.csv", "checkpoints": [{"id": "call", "check": check}]}
+    call = {"id": "c", "function": {"name": "add", "arguments": json.dumps({"a": argument})}}
+    log = json.dumps([{"role": "assistant", "tool_calls": [call]}])
+    write_files(tmp_path, {"r.json": json.dumps(task), "rows.csv": f"a,b\n{cell},x\n", "run/t-1/trace.json": log})
+    results = gta_grader.grade(tmp_path / "r.json", tmp_path / "run", out=tmp_path / "out")
+    assert results.runs["run"].metrics["root_score"] == expected
+
+
+@pytest.mark.parametrize("written", ["no_loops", "budget, calls: 3", "tool_not_called, tool: rm"])
+def test_an_empty_log_is_the_agents_failure_only_if_it_left_nothing(finding, tmp_path, written):
+    log = write_files(tmp_path, {"trace.jsonl": ""})["trace.jsonl"]
+    with pytest.raises(BrokenDeliverable):
+        finding(written, log, final="")
+    with pytest.raises(CannotGrade, match="is empty"):
+        finding(written, log)
