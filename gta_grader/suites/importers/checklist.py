@@ -17,9 +17,11 @@ UNITS = r"(?:points?|pts?\.?|marks?|punkte?|puntos?|分)"
 _UNIT = re.compile(rf"\s*(?:{UNITS}|%)\Z", re.IGNORECASE)
 _TOTAL = re.compile(
     r"(?:(?:(?:grand|overall|section|sub)[ -]?)?totals?|sum|summe|gesamt|合计|总计|总分|max(?:imum|\.)?(?= ))"
-    r"(?: (?:points?|score|marks?|weight|possible|available))*(?: ?\(.*\))?(?:\W+\d[\d.,]*\W*\w*)?",
+    r"(?: (?:points?|score|marks?|weight|possible|available))*(?: ?\(.*\))?"
+    rf"(?:\W+\d{{1,3}}(?:[.,]\d\d?)?(?: ?/ ?\d+)?\W*(?:{UNITS}(?: possible| available)?)?)?",
     re.IGNORECASE,
 )
+_PENALTY = re.compile(r"(?:point )?(?:penalt(?:y|ies)|deductions?|abzug|abzüge|扣分项?)", re.IGNORECASE)
 _GOAL = re.compile(r"(?:goal|prompt|task|assignment|brief|instructions?|objective)\b", re.IGNORECASE)
 
 
@@ -46,7 +48,7 @@ class Checklist:
 
 
 def is_total(text: str, section: str = "") -> bool:
-    """`Total`, `Subtotal: 10 points` or `Content total`, but not `Total revenue is stated`."""
+    """`Total`, `Subtotal: 10 points` or `Content total`, but not `Total: 412,900` or `Max 2 pages`."""
     words = " ".join(text.casefold().split())
     if section:
         words = re.sub(rf"(?:\b(?:for|of) )?(?<!\w){re.escape(section.casefold())}(?!\w)", "", words)
@@ -55,6 +57,20 @@ def is_total(text: str, section: str = "") -> bool:
 
 def names_the_goal(label: str) -> bool:
     return bool(_GOAL.fullmatch(label.strip(" *_:")))
+
+
+def require_sign(label: str, points: float | None, place: str) -> None:
+    """Under `Deductions` people leave out the minus sign, but in a checklist on taxes they mean none."""
+    if _PENALTY.fullmatch(label.strip(" *_:")) and (points is None or points > 0):
+        raise InputError(
+            f"{place}: is marked {label!r}, but would earn points; give a fault negative points, or use another word"
+        )
+
+
+def walk(items: Sequence[Item]) -> Iterator[Item]:
+    for item in items:
+        yield item
+        yield from walk(item.items)
 
 
 def points_of(text: str, place: str, numerals: Numerals) -> float:
@@ -74,7 +90,13 @@ def add_checklists(checklists: Sequence[Checklist], name: str, folder: Path, sui
 
 
 def _add(checklist: Checklist, name: str, folder: Path, suite: Suite) -> None:
-    parts = list(_checkpoints(checklist.items, "", checklist.omitted))
+    items = list(walk(checklist.items))
+    unpriced = list(_unpriced(checklist.items)) if any(item.points is not None for item in items) else []
+    for item in items:
+        label, colon, _ = item.text.partition(":")
+        for leaf in (one for one in walk([item]) if (colon or item.items) and not (one.items or one.is_heading)):
+            require_sign(label, leaf.points, leaf.place)
+    parts = list(_checkpoints(checklist.items, "", checklist.omitted, {item.keys.get("id") for item in items}))
     places = dict(_take_places(parts, ()))
 
     def where(route: Route) -> str:
@@ -83,17 +105,30 @@ def _add(checklist: Checklist, name: str, folder: Path, suite: Suite) -> None:
     goal = checklist.goal or f"Deliver the work that the checklist {name!r} describes."
     task = {"id": name, "goal": goal, "scoring": "checklist", "checkpoints": parts}
     add_imported(suite, task, folder, where, checklist.omitted)
+    for item in unpriced:
+        suite.remark(name, f"{item.text[:60]!r} states no points, so it counts 1", lambda _: item.place)  # noqa: B023
 
 
-def _checkpoints(items: Sequence[Item], prefix: str, omitted: list[str]) -> Iterator[Data]:
+def _unpriced(items: Sequence[Item], *, share_points: bool = False) -> Iterator[Item]:
+    """Criteria with no points, unless all of a section's share the points that it states."""
+    share_points = share_points and all(item.points is None for item in items)
+    for item in items:
+        if item.items:
+            yield from _unpriced(item.items, share_points=share_points or item.points is not None)
+        elif item.points is None and not (item.is_heading or share_points):
+            yield item
+
+
+def _checkpoints(items: Sequence[Item], prefix: str, omitted: list[str], given_ids: set[str | None]) -> Iterator[Data]:
     for number, item in enumerate(items, start=1):
-        own = {"id": f"{prefix}{number}", "place": item.place} | item.keys
+        name = f"{prefix}{number}"
+        own = {"id": f"section-{name}" if item.items and name in given_ids else name, "place": item.place} | item.keys
         if not item.items and item.is_heading:
             omitted.append(f"the heading {item.text!r}, which has no criteria below it")
         elif not item.items:
             yield yes_or_no("", item.text, 1 if item.points is None else item.points) | own
         else:
-            yield from _section(item, own, list(_checkpoints(item.items, f"{prefix}{number}.", omitted)))
+            yield from _section(item, own, list(_checkpoints(item.items, f"{name}.", omitted, given_ids)))
 
 
 def _section(item: Item, own: Data, parts: list[Data]) -> Iterator[Data]:

@@ -8,13 +8,17 @@ from pathlib import Path
 
 from gta_grader.checks.numerals import Numerals
 from gta_grader.evidence.readers.markdown import pipe_tables
-from gta_grader.suites.importers.checklist import UNITS, Checklist, Item, is_total, names_the_goal, points_of
+from gta_grader.suites.importers.checklist import UNITS, Checklist, Item, is_total, names_the_goal, points_of, walk
 from gta_grader.suites.importers.checklist_columns import find_header
 from gta_grader.suites.importers.checklist_table import read_table
 from gta_grader.suites.importers.markdown_lines import BULLET, Line, lines_of, text_of
 
 _NUMBER = r"[-+−–]?\d[\d.,]{0,15}"
-_AMOUNT = rf"(?:(?:weight|{UNITS})\s?[:=]?\s?{_NUMBER}\s?%?|{_NUMBER}\s?{UNITS})"
+_MINUS = re.compile(r"(?:minus|deduct|lose) ", re.IGNORECASE)
+_AT_MOST = re.compile(r"(?:up to|max(?:imum|\.)?|worth) |(?<![\d.,])0 ?(?:[-–]|to) ?", re.IGNORECASE)
+_AMOUNT = (
+    rf"(?:(?:weight|{UNITS})\s?[:=]?\s?{_NUMBER}\s?%?|(?:{_MINUS.pattern}|{_AT_MOST.pattern})?{_NUMBER}\s?{UNITS})"
+)
 # "(3 points)" and "[+2]" leave no doubt, while "(3)" and "(12%)" may be part of the sentence.
 _PLAIN, _BARE = (
     re.compile(
@@ -133,9 +137,9 @@ class _Outline:
             self._add_prose(line)
 
     def _add_bullet(self, line: Line, text: str, depth: int) -> None:
-        if not text or is_total(text):
+        if not text or (is_total(text) and not _is_box(line)):
             return
-        if not self._boxes_only or _is_box(line):
+        if not self._boxes_only or _is_box(line) or self._lacks_only_its_box(line, text, depth):
             self._has_begun = True
             self._begin(line, text, depth)
         elif self._has_box_below(line, depth):
@@ -143,6 +147,14 @@ class _Outline:
         else:
             self._close(depth)
             self._add_prose(line)
+
+    def _lacks_only_its_box(self, line: Line, text: str, depth: int) -> bool:
+        """It states points, or stands next to a box in one list."""
+        if self._has_box_below(line, depth):
+            return False
+        index = self._position[line.number]
+        beside = self._lines[max(index - 1, 0) : index + 2]
+        return bool(_PLAIN.search(text)) or any(_is_box(one) and _indent(one) == _indent(line) for one in beside)
 
     def _has_box_below(self, line: Line, depth: int) -> bool:
         for below in self._lines[self._position[line.number] + 1 : self._position[line.number] + 50]:
@@ -209,17 +221,11 @@ def _without_empty_headings(items: list[Item]) -> Iterator[Item]:
             yield item
 
 
-def _walk(items: list[Item]) -> Iterator[Item]:
-    for item in items:
-        yield item
-        yield from _walk(item.items)
-
-
 def _take_points(items: list[Item]) -> None:
     """Moves points out of the text. A bare number counts only if every criterion, or every section, has one."""
-    lines = {id(item): [item.text, *item.keys.pop("details")] for item in _walk(items) if "details" in item.keys}
+    lines = {id(item): [item.text, *item.keys.pop("details")] for item in walk(items) if "details" in item.keys}
     for is_section in (False, True):
-        alike = [item for item in _walk(items) if id(item) in lines and bool(item.items) == is_section]
+        alike = [item for item in walk(items) if id(item) in lines and bool(item.items) == is_section]
         marks = [_mark(lines[id(item)], _PLAIN) for item in alike]
         either = [mark or _mark(lines[id(item)], _BARE) for item, mark in zip(alike, marks, strict=True)]
         marks = either if is_section or (all(either) and len(alike) > 1) else marks
@@ -234,6 +240,6 @@ def _mark(lines: list[str], pattern: re.Pattern[str]) -> tuple[str, str] | None:
     for index in (0, len(lines) - 1):
         if found := pattern.search(lines[index]):
             rest = (lines[index][: found.start()] + lines[index][found.end() :]).strip()
-            number = re.findall(_NUMBER, found[found.lastindex or 0])[0]
+            number = re.findall(_NUMBER, _MINUS.sub("-", _AT_MOST.sub("", found[found.lastindex or 0])))[0]
             return " ".join([*lines[:index], rest, *lines[index + 1 :]]).strip(), number
     return None

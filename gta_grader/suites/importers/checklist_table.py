@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gta_grader.checks.numerals import Numerals
 from gta_grader.checks.phrases import fold
 from gta_grader.model import InputError
-from gta_grader.suites.importers.checklist import Checklist, Item, is_total, names_the_goal, points_of
+from gta_grader.suites.importers.checklist import Checklist, Item, is_total, names_the_goal, points_of, require_sign
 from gta_grader.suites.importers.checklist_columns import Header
 
 _TEXTS = ("criterion", "item", "description")
@@ -100,7 +100,7 @@ class _Reader:
         values = row.values
         label = values.get("text") or next(cell for cell in row.cells if cell)
         if is_total(label, self._path[-1] if self._path else "") or self._is_bare_sum(row, index):
-            self._is_below_the_table |= self._last_scored is not None and index > self._last_scored
+            self._pass_over_total(row, index, label)
             return
         if self._is_footnote(row, index):
             self._checklist(row).omitted.append(f"the note below the table, {label[:60]!r}")
@@ -140,6 +140,9 @@ class _Reader:
     def _add_criterion(self, row: _Row, points: float | None, *, is_parent: bool) -> None:
         if points is None and self._last_scored is not None and not is_parent:
             raise InputError(f"{row.place}: has no points; give some, or end it with a colon if it is a heading")
+        for cell in () if is_parent else row.cells:
+            if cell not in row.values["text"]:  # As in a column `Type`.
+                require_sign(cell, points, row.place)
         item = Item(row.values["text"], row.place, points)
         item.keys = {key: row.values[key] for key in ("id", "reference") if key in row.values}
         if (critical := row.values.get("critical", "").casefold()) not in _NO:
@@ -167,6 +170,17 @@ class _Reader:
         is_parted = bool(self._path) or not self._checklist(row).items
         is_short = len(text.split()) <= _HEADING_WORDS and not text.endswith((".", "?", "。"))
         return self._last_scored is not None and is_parted and is_short
+
+    def _pass_over_total(self, row: _Row, index: int, label: str) -> None:
+        """A total comes last, or before a new section or task. Anywhere else it may have been a criterion."""
+        if self._last_scored is None or index > self._last_scored:
+            self._is_below_the_table |= self._last_scored is not None
+            return
+        below = self._rows[index + 1].values
+        is_new_section = below.get("section", "") not in ("", *self._path[:1]) or "points" not in below
+        is_new_task = _name_key(below.get("task", "")) not in ("", self._task)
+        if not (is_new_section or is_new_task or is_total(below.get("text", ""))):
+            self._checklist(row).omitted.append(f"the row {label[:60]!r}, which reads as a total")
 
     def _is_bare_sum(self, row: _Row, index: int) -> bool:
         is_alone = "points" in row.values and sum(map(bool, row.cells)) == 1

@@ -8,6 +8,13 @@ from tempfile import mkdtemp
 
 from gta_grader.suites.validation import Fault, Invalid
 
+_PREFIX = "gta-grader-inputs-"
+
+
+def is_temporary(folder: Path) -> bool:
+    """Whether `folder_with` made it, so that it goes when the program ends."""
+    return folder.name.startswith(_PREFIX)
+
 
 def assets_of(task_file: Path) -> Path:
     """`assets/` beside the task's file or beside its folder; failing that, the file's own folder."""
@@ -22,7 +29,7 @@ def folder_with(files: Mapping[str, Path | str], assets: Path) -> Path:
             raise Invalid([Fault((), f"the workspace file {name!r} does not lie inside the workspace")])
     if all(source == assets / name for name, source in files.items()):
         return assets
-    folder = Path(mkdtemp(prefix="gta-grader-inputs-"))
+    folder = Path(mkdtemp(prefix=_PREFIX))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     for name, source in files.items():
         try:

@@ -206,3 +206,55 @@ def test_details_stay_with_their_box_and_stray_text_is_named(load):
 def test_what_is_in_doubt_is_refused_with_its_place(load, name, content, message):
     with pytest.raises(InputError, match=message):
         load({name: content})
+
+
+def only_task(suite):
+    (task,) = suite.tasks.values()
+    return task
+
+
+@pytest.mark.parametrize("text", ["Max 2 pages", "Maximum 500 words", "Total: 412,900", "Total: 41 orders"])
+def test_a_criterion_that_opens_like_a_total_is_kept(load, text):
+    table = f'Criterion,Points\n"{text}",2\nHas a chart,1\nTotal: 3 points,\n'
+    bullets = f"- {text}\n- Has a chart\n- Total: 2 points"
+    assert outline(only_task(load({"a.csv": table}))) == [(text, 2), ("Has a chart", 1)]
+    assert outline(only_task(load({"a.md": bullets}))) == [(text, 1), ("Has a chart", 1)]
+
+
+def test_a_total_row_among_criteria_is_named(load):
+    (warning,) = load({"a.csv": "Criterion,Points\nIs brief,1\nTotals,2\nHas a chart,1\nTotal,4\n"}).warnings
+    assert "the row 'Totals', which reads as a total" in warning
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "## Content\n- Is brief (1 pt)\n## Penalties\n- Invents figures ({}2 pts)"),
+        ("a.md", "- Is brief (1 pt)\n- **Penalty:** invents figures ({}2 pts)"),
+        ("a.csv", "Criterion,Points,Type\nIs brief,1,Required\nInvents figures,{}2,Penalty"),
+        ("a.csv", "Criterion,Points\nIs brief,1\nDeductions:,\nInvents figures,{}2"),
+    ],
+)
+def test_a_penalty_with_no_minus_sign_earns_nothing(load, name, content):
+    assert [weight for _, weight, *_ in outline(only_task(load({name: content.format("-")})))] == [1, -2]
+    with pytest.raises(InputError, match="but would earn points"):
+        load({name: content.format("")})
+
+
+def test_points_in_words_are_read_and_a_criterion_with_none_is_named(load):
+    suite = load({"a.md": "- A (up to 3 points)\n- B (0-5 points)\n- C (10 pts)\n- D (minus 2 points)\n- E /5"})
+    assert outline(only_task(suite)) == [("A", 3), ("B", 5), ("C", 10), ("D", -2), ("E /5", 1)]
+    assert [warning.rpartition("a.md:")[2] for warning in suite.warnings] == [
+        "5: 'E /5' states no points, so it counts 1"
+    ]
+    assert not load({"a.md": "## Content (70%)\n- A\n- B\n## Style (30%)\n- C"}).warnings
+
+
+def test_a_bullet_that_lacks_only_its_box_is_a_criterion(load):
+    task = only_task(load({"a.md": "Make a deck.\n\n- A\n- [x] B\n\nAlso:\n\n1. C (2 pts)"}))
+    assert (task.goal, outline(task)) == ("Make a deck.", [("A", 1), ("B", 1), ("C", 2)])
+
+
+def test_a_section_does_not_take_the_id_of_a_criterion(load):
+    suite = load({"a.csv": "#,Section,Criterion\n1,Data,Has all months\n2,Format,Is a PDF"})
+    assert [node.checkpoint.id for node in only_task(suite).walk()] == ["section-1", "1", "section-2", "2"]
