@@ -17,6 +17,7 @@ from gta_grader.authoring.linting.rules import read_task
 from gta_grader.evidence import Library
 from gta_grader.grading import Grader, JudgeChoice, Settings
 from gta_grader.model import CannotGrade, InputError, Run, Submission, Task, describe
+from gta_grader.model.atomic.reference import SCORING as ATOMIC
 from gta_grader.runtime.secrets import redact
 from gta_grader.suites import Suite, load_rubrics, open_runs
 
@@ -83,7 +84,9 @@ def _from_loader(line: str, level: Level, rule: str) -> Finding:
 
 
 def _open_reference(path: Path, suite: Suite) -> Run:
-    is_one_answer = len(suite.tasks) == 1 and not (path / next(iter(suite.tasks))).is_dir()
+    task, *others = suite.tasks.values()
+    is_predictions = task.scoring == ATOMIC and path.is_file()
+    is_one_answer = not (others or is_predictions or (path / task.id).is_dir())
     return open_runs([(None, path)], suite.tasks, suite.warnings, submissions=is_one_answer)[0]
 
 

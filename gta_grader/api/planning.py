@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gta_grader.api.common import PathLike, as_paths, run_to_end
+from gta_grader.api.saving import Contents, add_copies, changes_among, file_name, moved, write
 from gta_grader.authoring.planning.goals import add_inputs, goal_path, read_goals
 from gta_grader.authoring.planning.job import Work, open_client, plan_all
 from gta_grader.authoring.planning.planner import Planner, can_deepen
@@ -16,9 +17,11 @@ from gta_grader.grading.out_folder import replacing
 from gta_grader.model import InputError, Task
 from gta_grader.runtime.secrets import redact
 from gta_grader.suites import Suite, load_rubrics
+from gta_grader.suites.importers.workspace import is_temporary
 from gta_grader.suites.writing import to_yaml
 
 _MODEL_OPTIONS = ("base_url", "concurrency", "context_tokens", "timeout", "judge_options", "max_cost", "price")
+_CODE_CHECKS = ("command", "python")
 _MOST = {"max-depth": 10, "max-leaves": 500}
 
 
@@ -79,6 +82,7 @@ async def aplan(
     client = open_client(judge, settings)
 
     try:
+        _beside(target, suite.tasks.values() if is_addition else chosen, keeps_checks=is_addition)  # To fail early.
         target.parent.mkdir(parents=True, exist_ok=True)
         cache = target.with_name(f".{target.name}.sqlite")
         harvest = await plan_all(
@@ -87,6 +91,8 @@ async def aplan(
         kept = (suite.tasks if is_addition and harvest.tasks else {}) | harvest.tasks
         if written := [kept[name] for name in suite.tasks if name in kept]:
             _refuse_overwriting(target, None, suite, force)  # Planning takes minutes.
+            written, copies = _beside(target, written, keeps_checks=is_addition)
+            write(copies)
             with replacing(target) as file:
                 file.write(to_yaml(written, target.parent).encode())
     except OSError as error:
@@ -100,6 +106,20 @@ async def aplan(
         requests=client.meter.usage.requests,
         cost=client.meter.cost,
     )
+
+
+def _beside(target: Path, tasks: Iterable[Task], *, keeps_checks: bool) -> tuple[list[Task], Contents]:
+    """The tasks as `target` holds them, and the files to copy. Other inputs are named where they are."""
+    placed, contents, taken = [], Contents(), set[str]()
+    for task in tasks:
+        # Code finds its inputs by name, and a name is relative to the rubric.
+        runs_code = keeps_checks and any(one.check and one.check["type"] in _CODE_CHECKS for one, _ in task.walk())
+        if (runs_code and task.inputs) or is_temporary(task.folder):
+            home = target.parent if runs_code else target.parent / f"{target.stem}-inputs" / file_name(task.id, taken)
+            add_copies(task, home, contents)
+            task = moved(task, home)
+        placed.append(task)
+    return placed, changes_among(contents, overwrite=False, remedy="choose an --out in another folder")
 
 
 def _refuse_bad_options(options: dict[str, Any], limits: dict[str, int]) -> None:

@@ -6,6 +6,7 @@ import yaml
 from gta_grader.api.linting import lint
 from gta_grader.cli import main
 from tests.conftest import write_files
+from tests.suites import atomic_samples as atomic
 from tests.support.chat_server import error
 
 GOAL = "Report the total revenue from orders.csv."
@@ -151,3 +152,17 @@ def test_damages_past_the_limit_are_declared(rubric_of, reference):
     assert messages(lint(rubric_of(total=TOTAL), reference=reference, judge="none"), "damage") == [
         "10 of 50 damages are past the limit of 40"
     ]
+
+
+def test_trace_checks_are_tried_on_an_agent_that_made_no_call(rubric_of):
+    rubric = rubric_of(calls={"type": "tool_calls", "calls": ["ls"]}, cheap={"type": "budget", "cost": 1, "tokens": 9})
+    assert [(one.checkpoint, one.rule) for one in lint(rubric).findings] == [("cheap", "passes-empty")]
+
+
+@pytest.mark.parametrize(("step_by_step", "leaf"), [(True, "step-3"), (False, "answer")])
+def test_an_atomic_dataset_is_linted_in_the_mode_of_its_reference(tmp_path, step_by_step, leaf):
+    dataset = atomic.write(tmp_path / "dataset.json", [atomic.BEER])
+    assert lint(dataset).findings == []
+    steps = [atomic.ocr("beer"), atomic.call("Calculator", expression="3*4"), atomic.answer("13")]
+    run = atomic.write(tmp_path / "run.json", [atomic.record(atomic.BEER, steps, step_by_step=step_by_step)])
+    assert [(one.checkpoint, one.rule) for one in lint(dataset, reference=run).findings] == [(leaf, "reference-fails")]

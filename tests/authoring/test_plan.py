@@ -10,6 +10,7 @@ from gta_grader.api.planning import plan
 from gta_grader.cli import main
 from gta_grader.suites import load_rubrics
 from tests.conftest import write_files
+from tests.suites.importers import samples
 from tests.support.chat_server import completion, error
 
 GOAL = "Review the sales in orders.csv. Deliver a PDF report of at most 2 pages with the total revenue and a chart."
@@ -265,3 +266,23 @@ def test_bad_input_is_refused_before_any_request(run, chat_server, tmp_path, opt
     with pytest.raises(InputError, match=message):
         run(**options)
     assert (chat_server.requests, (tmp_path / "old.yaml").read_text()) == ([], RUBRIC)
+
+
+def test_inputs_that_a_benchmark_makes_up_are_saved_beside_the_plan(run, tmp_path):
+    write_files(tmp_path, {"tasks/task.md": samples.PINCHBENCH.format(kind="llm_judge"), **samples.PINCHBENCH_ASSETS})
+    result = run(edit(item("memo", basis="Write memo.txt")), goal="tasks/task.md")
+    (task,) = load_rubrics([result.out]).tasks.values()
+    assert all(name.startswith("sales-inputs/task_memo/") for name in task.inputs)
+    assert "A draft." in [(task.folder / name).read_text() for name in task.inputs]
+
+
+def test_a_command_still_finds_its_inputs_by_name(run, tmp_path):
+    write_files(tmp_path, {"tasks/task.yaml": samples.CLAWBENCH, **samples.CLAWBENCH_ASSETS})
+    (before,) = load_rubrics([tmp_path / "tasks"]).tasks.values()
+    result = run(goal="tasks/task.yaml", deepen="judge")
+    (after,) = load_rubrics([result.out]).tasks.values()
+    assert after.inputs == before.inputs
+    assert all((tmp_path / "new" / name).is_file() for name in after.inputs)
+    write_files(tmp_path / "other", {after.inputs[0]: "mine"})
+    with pytest.raises(InputError, match="exists and differs"):
+        run(goal="tasks/task.yaml", deepen="judge", out="other/sales.yaml")

@@ -13,13 +13,15 @@ from gta_grader.grading import Grader
 from gta_grader.grading.judging import NEEDS_A_MODEL
 from gta_grader.model import Checkpoint, Submission, Task
 from gta_grader.model.results import TaskResult
+from gta_grader.model.trace import Trace, Usage
 
 UNTESTED_LEAF = "self-test"
+_NO_CALLS = Trace(format="self-test", steps=1, usage=Usage(), seconds=0, cost=0)
 # The grader scores a submission that holds nothing at all as 0 without asking any leaf.
-_EMPTY = Submission(final_message="Done.")
+_EMPTY = Submission(final_message="Done.", trace=_NO_CALLS)
 _PROSE_CHECKS = ("contains", "regex", "number", "date", "headings")
 _MESSAGES = {
-    "passes-empty": 'is passed by a submission with no files that only says "Done."',
+    "passes-empty": 'is passed by a submission with no files or calls that only says "Done."',
     "passes-goal": "is passed by text that only repeats the goal",
     "passes-inputs": "is passed by the inputs, saved again with nothing added",
 }
@@ -35,8 +37,8 @@ async def try_idle_work(grader: Grader, task: Task) -> list[Remark]:
         copies = await asyncio.to_thread(_resaved_inputs, task, Path(folder))
         trials = {
             "passes-empty": (task, _EMPTY),
-            "passes-goal": (_in_any_format(task), Submission(final_message=task.goal)),
-            **({"passes-inputs": (task, Submission(files=copies))} if copies else {}),
+            "passes-goal": (_in_any_format(task), Submission(final_message=task.goal, trace=_NO_CALLS)),
+            **({"passes-inputs": (task, Submission(files=copies, trace=_NO_CALLS))} if copies else {}),
         }
         results = await asyncio.gather(*(grade(grader, *trial) for trial in trials.values()))
     outcomes = {rule: {one.id: one for one in result.checkpoints} for rule, result in zip(trials, results, strict=True)}

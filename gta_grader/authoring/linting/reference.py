@@ -24,10 +24,13 @@ async def try_reference(grader: Grader, library: Library, task: Task, reference:
     if result.status == "missing":
         return [Remark(None, "untested", "reference", "the reference holds nothing for this task")]
     right = {one.id: one for one in result.checkpoints}
-    leaves = [node for node in task.walk() if node.checkpoint.is_leaf]
+    # A task with several modes is graded on the leaves of one.
+    leaves = [node for node in task.walk() if node.checkpoint.is_leaf and node.checkpoint.id in right]
     remarks = list(_failures(task, leaves, right, result.success))
     if all(right[leaf.id].passed is None for leaf, _ in leaves):
         return [*remarks, Remark(None, "untested", "damage", "no damage was tried, since no leaf could be graded")]
+    if reference.prediction:  # Its leaves read the steps, which no damage touches.
+        return remarks
 
     damages, skipped = await asyncio.to_thread(lambda: damages_of(Evidence(task, reference, library)))
     remarks += [Remark(None, "untested", "damage", cause) for cause in skipped]

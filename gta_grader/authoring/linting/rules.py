@@ -11,7 +11,10 @@ from gta_grader.authoring.linting.finding import Remark
 from gta_grader.authoring.wording import wording_faults
 from gta_grader.checks import patterns
 from gta_grader.model import Task
+from gta_grader.model.atomic.reference import SCORING as ATOMIC
 
+# Their importers write leaves of no weight on purpose, for other metrics or for information.
+_WEIGHTLESS_BY_DESIGN = (ATOMIC, "pinchbench")
 _ANY_PROSE = ("no", "OK", "Lorem ipsum.")
 # With these, a pattern can match most texts and still rule some out.
 _RULES_OUT = re.compile(r"\(\?<?!|[$^]|\\[AZ]")
@@ -26,7 +29,8 @@ def read_task(task: Task) -> Iterator[Remark]:
     for checkpoint, _ in nodes:
         if checkpoint.check and (cause := _why_it_cannot_fail(checkpoint.check, task.folder)):
             yield Remark(checkpoint.id, "error", "cannot-fail", cause)
-        if checkpoint.is_leaf and not (checkpoint.weight or checkpoint.critical or checkpoint.id in needed):
+        has_effect = checkpoint.weight or checkpoint.critical or checkpoint.id in needed
+        if checkpoint.is_leaf and not has_effect and task.scoring not in _WEIGHTLESS_BY_DESIGN:
             message = "has no weight, is not critical and nothing needs it, so it changes no score"
             yield Remark(checkpoint.id, "warning", "no-effect", message)
     yield from (Remark(one.checkpoint, "warning", one.rule, one.message) for one in wording_faults(nodes))

@@ -12,6 +12,7 @@ from gta_grader.evidence.records import read_text
 from gta_grader.model import InputError
 from gta_grader.suites import Suite, load_rubrics
 from gta_grader.suites.data_file import DataFile, Route
+from gta_grader.suites.importers import pinchbench
 
 _DATA_SUFFIXES = (".jsonl", ".json", ".yaml", ".yml")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -32,7 +33,7 @@ def read_goals(goal: str | os.PathLike[str], default_id: str) -> Suite:
         suite.add({"id": default_id, "goal": goal, "checkpoints": _UNPLANNED}, Path(), lambda _: "GOAL")
     elif not path.exists():
         raise InputError(f"{path}: No such file or directory")
-    elif path.is_dir() or path.suffix.lower() in _TABLE_SUFFIXES:
+    elif path.is_dir() or path.suffix.lower() in _TABLE_SUFFIXES or _is_benchmark_task(path):
         return load_rubrics([path])
     elif path.suffix.lower() in _DATA_SUFFIXES:
         records = list(_records(path))
@@ -64,6 +65,10 @@ def _records(path: Path) -> Iterator[tuple[DataFile, Route, object]]:
         yield from ((file, (index,), item) for index, item in enumerate(file.data))
     else:
         yield file, (), file.data
+
+
+def _is_benchmark_task(path: Path) -> bool:
+    return path.suffix.lower() == ".md" and pinchbench.recognises(read_text(path))
 
 
 def _is_bare_goal(data: object) -> bool:
