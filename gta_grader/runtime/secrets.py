@@ -7,6 +7,7 @@ REDACTED = "[redacted]"
 # Shorter values are the dummies that local servers take ("none", "ollama"), and would erase ordinary words.
 _SHORTEST_KEY = 12
 _KEY_VARIABLE = re.compile(r"(API_?KEY|TOKEN|SECRET|SECRET_ACCESS_KEY|PASSWORD)$", re.IGNORECASE)
+_KEY_PREFIXES = ("ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "gsk_", "hf_", "npm_", "sk_live_", "tvly-")
 # A pattern runs only on text that holds its cue, which costs far less to look for.
 _KEY_SHAPES = {
     cue: re.compile(pattern)
@@ -14,10 +15,8 @@ _KEY_SHAPES = {
         "sk-": r"(?<![\w-])sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,}",
         "AIza": r"AIza[\w-]{30,}",
         "AKIA": r"\bAKIA[A-Z\d]{16}\b",
-        **{
-            cue: rf"\b{cue}[A-Za-z\d][A-Za-z\d_]{{29,}}"
-            for cue in ("ghp_", "gho_", "ghs_", "github_pat_", "hf_", "gsk_")
-        },
+        **{prefix: rf"\b{prefix}(?=[\w-]{{0,40}}?[A-Za-z\d]{{16}})[\w-]{{20,}}" for prefix in _KEY_PREFIXES},
+        "eyJ": r"\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}",
         "xox": r"\bxox[abprs]-[\w-]{20,}",
         "Bearer ": r"(?<=Bearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{20,}=*",
         "key=": r"(?:(?<=[?&]key=)|(?<=[?&]api[_-]key=))[\w.-]{16,}",
