@@ -26,6 +26,8 @@ READ_SECONDS = 300
 # One XML part of an Office file, other than its sheets, which are streamed.
 OFFICE_PART_BYTES = 100 * MEGABYTE
 PAGE_LOAD_SECONDS = 30
+# How many times over a page may have that time, when other programs keep it from the processor.
+PAGE_TURNS = 6
 STEP_SECONDS = 5
 PATTERN_SECONDS = 5
 

@@ -158,6 +158,7 @@ def test_a_step_is_one_whole_action(step):
 def test_an_endless_script_costs_only_its_page(source_of, monkeypatch):
     with monkeypatch.context() as hurried:
         hurried.setattr(limits, "PAGE_LOAD_SECONDS", 2)
+        hurried.setattr(limits, "PAGE_TURNS", 60)
         with pytest.raises(BrokenDeliverable, match="does not end"):
             html.read(source_of("a.html", "<p>Wait<script>for (;;);</script>"))
     assert html.read(source_of("b.html", "<script>document.write(6 * 7)</script>")).text == "42"
@@ -204,5 +205,6 @@ def test_a_button_that_never_rests_is_clicked_once(source_of):
 
 def test_time_without_the_processor_is_not_held_against_a_page(source_of, monkeypatch):
     monkeypatch.setattr(limits, "PAGE_LOAD_SECONDS", 2)
+    monkeypatch.setattr(limits, "PAGE_TURNS", 60)
     page = source_of("a.html", "<script>setTimeout(() => document.body.append('Late'), 2500)</script>")
     assert html.read(page).text == "Late"

@@ -29,8 +29,6 @@ _HOST = "deliverable.invalid"
 _WIDTH, _HEIGHT = 1280, 800
 _LOAD_PATIENCE_MS, _STEP_PATIENCE_MS = 3_000, 1_000
 _POLL_SECONDS = 0.1
-# How many times over a page may have its time, when other programs keep it from the processor.
-_TURNS = 6
 _ORDINARY_BYTES = 2 * limits.MEGABYTE
 _HAS_SCRIPT = re.compile(rb"<script|\son\w+=", re.IGNORECASE)
 _DECLARES_ENCODING = re.compile(rb"<meta[^>]+charset=[\"']?(?!utf)\w", re.IGNORECASE)
@@ -186,7 +184,7 @@ class Tab:
         limit, before = limits.PAGE_LOAD_SECONDS, await self._processor_seconds()
         task = asyncio.ensure_future(work)
         try:
-            for _ in range(_TURNS):
+            for _ in range(limits.PAGE_TURNS):
                 if (await asyncio.wait([task], timeout=limit))[0]:
                     return task.result()
                 spent = [seconds - before.get(pid, 0) for pid, seconds in (await self._processor_seconds()).items()]
