@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gta_grader.evidence import Evidence
 from gta_grader.grading.rounds import held_out
 from gta_grader.grading.settings import Settings
-from gta_grader.judges.base import Judge
+from gta_grader.judges.base import Judge, scope
 from gta_grader.model import CannotGrade, Checkpoint, InputError, Node, Verdict, describe, flags
 from gta_grader.model.results import Flag, JudgeUsage, TaskResult
 from gta_grader.runtime.endpoint import Endpoint, find_endpoint
@@ -80,30 +80,25 @@ class Judging:
             self._judge, self._refusal = EmbeddedJudge(store, progress=progress), NEEDS_A_MODEL
 
     async def decide(self, evidence: Evidence, leaves: Sequence[Node]) -> Mapping[str, Verdict]:
-        """The boundary: whatever goes wrong in a judge leaves its leaves ungraded, and the job goes on."""
         verdicts = dict.fromkeys((node.checkpoint.id for node in leaves), Verdict(score=None, reason=self._refusal))
         if not self._clients:  # No small model can weigh a general requirement, or see.
             leaves = [node for node in leaves if _is_plain_fact(node.checkpoint)]
-        try:
-            return verdicts | dict(await self._judge.judge(evidence, leaves)) if self._judge and leaves else verdicts
-        except InputError:  # The store has failed, so nothing more could be kept.
-            raise
-        except Exception as fault:
-            return verdicts | {node.checkpoint.id: Verdict(score=None, reason=describe(fault)) for node in leaves}
+        return verdicts | await _ask(self._judge, evidence, leaves) if self._judge and leaves else verdicts
 
     async def decide_openly(self, evidence: Evidence, leaves: Sequence[Checkpoint]) -> Mapping[str, Verdict]:
         """Asks in requests that hold no fact, reference, hold-out leaf or parent's text. Such leaves are left out."""
         from gta_grader.judges.api import ApiJudge
 
         hidden = held_out(evidence.task)
-        asked = [Node(leaf) for leaf in leaves if not (leaf.check or leaf.fact or leaf.reference or leaf.id in hidden)]
+        plain = (leaf for leaf in leaves if not (leaf.check or leaf.fact or leaf.reference or leaf.id in hidden))
+        asked = [Node(leaf) for leaf in plain if leaf.trace or scope(evidence, leaf)]
         if not (asked and self._members):
             return {}
         # A stored verdict does not record its batch-mates, so these are stored as another judge's.
         member = replace(self._members[0])
         member.identity += " open"
         judge = ApiJudge([member], self._store, threshold=self._threshold, batch_size=self._batch_size)
-        return await judge.judge(evidence, asked)
+        return await _ask(judge, evidence, asked)
 
     async def add_stages(self, evidence: Evidence, result: TaskResult) -> None:
         """Labels each failed leaf with the stage that failed, or flags the task with why it could not."""
@@ -155,6 +150,16 @@ class Judging:
             samples=settings.samples,
             dry_run=settings.dry_run,
         )
+
+
+async def _ask(judge: Judge, evidence: Evidence, leaves: Sequence[Node]) -> dict[str, Verdict]:
+    """The boundary: whatever goes wrong in a judge leaves its leaves ungraded, and the job goes on."""
+    try:
+        return dict(await judge.judge(evidence, leaves))
+    except InputError:  # The store has failed, so nothing more could be kept.
+        raise
+    except Exception as fault:
+        return {node.checkpoint.id: Verdict(score=None, reason=describe(fault)) for node in leaves}
 
 
 def _is_plain_fact(leaf: Checkpoint) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from statistics import fmean
+from typing import Any
 
 from gta_grader.grading.effort import EffortTally
 from gta_grader.grading.rounds import RunInRounds, changes
@@ -134,8 +135,9 @@ class RunTally:
             if counts["continued"]:
                 scores, effort = tally.scores(len(self._trials)), tally.effort.summary(len(self._trials), None)
                 score = scores.metrics["root_score"]
+                figures: dict[str, Any] = {**asdict(scores), **counts}
                 yield Assisted(
-                    **(asdict(scores) | dict(counts)),
+                    **figures,
                     round=number,
                     gain=None if score is None or first is None else round(score - first, 12),
                     seconds=effort.seconds.total,

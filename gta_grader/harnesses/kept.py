@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from gta_grader.grading.rounds import Fetch, NotRun, RunInRounds
 from gta_grader.model import InputError, Submission, Task
 from gta_grader.model.results import TaskResult
 from gta_grader.suites.folders import read_folder
+from gta_grader.suites.predictions import read_predictions
 
 MANIFEST = "gta-grader-run.json"
 _UNSAFE = re.compile(r"^[.@]|[\x00-\x1f/\\%]")
@@ -30,6 +31,8 @@ class Manifest(BaseModel, defer_build=True):
     trials: int = Field(ge=1)
     rounds: int = Field(ge=1)
     tasks: list[str]
+    # A hash of its options and scripts.
+    agent: str
 
 
 class RunInfo(BaseModel, defer_build=True):
@@ -44,7 +47,8 @@ class RunInfo(BaseModel, defer_build=True):
     turn_seconds: float = 0
     time_limit: float = 0
     skipped: list[str] = Field(default_factory=list)
-    # Hashes of the goal and inputs, and of all that the turn depended on.
+    # Hashes of the agent, of the goal and inputs, and of all that the turn depended on.
+    agent: str = ""
     given: str = ""
     key: str = ""
 
@@ -73,7 +77,7 @@ def is_kept(path: Path) -> bool:
 def open_kept(
     name: str,
     path: Path,
-    tasks: Collection[str],
+    tasks: Mapping[str, Task],
     *,
     play: Play | None = None,
     given: Callable[[str], str] | None = None,
@@ -87,8 +91,11 @@ def open_kept(
             raise NotRun(f"{name} has not finished this task; `gta-grader run` goes on with it")
         if info.not_run:
             raise NotRun(f"{name} could not be run: {info.not_run}")
-        if given and given(task_id) != info.given:
-            raise NotRun(f"{name} ran on an earlier goal or input; run it again")
+        if info.agent != manifest.agent or (given and given(task_id) != info.given):
+            raise NotRun(f"{name} ran before a change to it, the goal or an input; run it again")
+        if (record := folder / "prediction.json").exists():  # Steps that were predicted, and not taken.
+            found = read_predictions([record], {task_id: tasks[task_id]}, [])[task_id]
+            return replace(found, run_info=folder / "run.json")
         found = read_folder(folder)
         return replace(found, skipped=(*found.skipped, *info.skipped))
 

@@ -71,7 +71,9 @@ class Runner:
                 f"is now in {job.out / '.replaced' / self.name} (--name keeps two agents side by side)"
             )
         self._folder.mkdir(parents=True, exist_ok=True)
-        manifest = kept.Manifest(trials=settings.trials, rounds=settings.feedback + 1, tasks=list(job.tasks))
+        manifest = kept.Manifest(
+            trials=settings.trials, rounds=settings.feedback + 1, tasks=list(job.tasks), agent=self._identity
+        )
         with replacing(self._folder / kept.MANIFEST) as file:
             file.write(manifest.model_dump_json().encode())
         return kept.open_kept(self.name, self._folder, job.tasks, play=partial(self._play, grader))
@@ -128,6 +130,7 @@ class Runner:
         info = RunInfo(
             isolation="bubblewrap" if self._agent.is_confined and not why_no_sandbox() else "none",
             time_limit=job.settings.agent_timeout,
+            agent=self._identity,
             given=job.given[task.id],
             key=self._key(task, message, earlier),
         )

@@ -26,14 +26,14 @@ SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin
 
 _MB = 1 << 20
 _POLL_SECONDS = 0.05
-_DISK_POLL_SECONDS = 1
+_POLLS_A_DISK_POLL = 20
 # Parts of a prefix, never the whole: projects live in /usr/src, and beside the bin of a virtual environment.
 _PREFIX_PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "pyvenv.cfg")
 _SYSTEM_DATA = ("/usr/share", "/usr/local/share", "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/passwd")
 _NETWORK_DATA = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs")
 # Sets the kernel's limits, and reports on a pipe whether the command could start, which its exit status cannot tell.
 _LAUNCHER = """
-import os, resource, signal, sys
+import os, resource, sys, _signal as signal  # `signal` itself is slow to import.
 pipe, file_size, tasks = map(int, sys.argv[1:4])
 for kind, limit in (resource.RLIMIT_CORE, 0), (resource.RLIMIT_FSIZE, file_size), (resource.RLIMIT_NPROC, tasks):
     if limit >= 0 and not 0 <= resource.getrlimit(kind)[1] < limit:
@@ -151,9 +151,11 @@ class Sandbox:
         """Waits for the end, or returns the limit that was passed. The kernel's own limits are per process."""
         limits, began = self.limits, time.monotonic()
         disk_measured, disk_at_first = began, _disk_use(self.folder)
+        # Waiting with a time-out would sleep in ever longer steps, and so notice the end late.
+        (waiter := threading.Thread(target=process.wait, daemon=True)).start()
+        pause = _POLL_SECONDS * (5 if self.view else 1)  # An agent runs for long, and far within its limits.
         while True:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_POLL_SECONDS)
+            waiter.join(pause)
             if sum(os.fstat(output.fileno()).st_size for output in outputs) > limits.output_mb * _MB:
                 return f"{limits.output_mb:,} MB of output"
             if process.returncode is not None:
@@ -166,7 +168,7 @@ class Sandbox:
                 return f"{limits.processes} processes"
             if sum(map(_memory_use, family)) > limits.memory_mb * _MB:
                 return f"{limits.memory_mb:,} MB of memory"
-            if time.monotonic() - disk_measured > _DISK_POLL_SECONDS:
+            if time.monotonic() - disk_measured > pause * _POLLS_A_DISK_POLL:
                 if _disk_use(self.folder, scratch) - disk_at_first > limits.disk_mb * _MB:
                     return f"{limits.disk_mb:,} MB of files"
                 disk_measured = time.monotonic()

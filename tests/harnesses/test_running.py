@@ -1,0 +1,341 @@
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+import pytest
+
+import gta_grader
+from gta_grader import CannotRun, InputError, Turn
+from gta_grader.cli import main
+from gta_grader.runtime import sandbox
+from tests.conftest import write_files
+
+SAYS_DONE = {"id": "done", "requirement": "It is finished.", "check": {"type": "contains", "text": "done"}}
+
+
+def task(name="t", goal="Do it.", checkpoints=(SAYS_DONE,), **more):
+    return {"id": name, "goal": goal, "checkpoints": list(checkpoints), **more}
+
+
+def rubric(*tasks):
+    Path("rubric.json").write_text(json.dumps(list(tasks), indent=1))
+
+
+def run(*agents, **options):
+    return gta_grader.run("rubric.json", list(agents), out="out", judge="none", **options)
+
+
+def cli(*arguments):
+    return main(["run", "rubric.json", "--judge", "none", *arguments])
+
+
+def kept(place, name="run.json"):
+    text = Path("out/runs", place, name).read_text()
+    return json.loads(text) if name == "run.json" else text
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+    monkeypatch.setattr("gta_grader.harnesses.runner._WAITS", (0, 0))
+    rubric(task())
+    return tmp_path / "project"
+
+
+def test_only_what_was_made_or_changed_is_collected(project):
+    write_files(project, {"same.txt": "a", "data/edited.txt": "b", "../outside.txt": "c"})
+    rubric(task(inputs=["same.txt", "data", "../outside.txt"]))
+    script = "cat outside.txt - > new.txt; echo more >> data/edited.txt; echo {} > run.json; ln -s /etc/passwd link"
+    (result,) = run({"command": f"touch same.txt; {script}; echo said"})
+    files = project / "out/runs/touch/t/files"
+    assert {str(path.relative_to(files)): path.read_text() for path in files.rglob("*.*")} == {
+        "new.txt": "cDo it.",
+        "data/edited.txt": "bmore\n",
+        "run.json": "{}\n",
+    }
+    assert (kept("touch/t", "final.txt"), kept("touch/t")["exit"]) == ("said\n", 0)
+    assert [flag.detail for flag in result.flags] == ["link: a link that points outside the submission"]
+    assert (project / "data/edited.txt").read_text() == "b"
+
+
+def test_an_input_folder_brings_no_answers_along(project):
+    write_files(project, {"data.csv": "a\n1\n", "right.csv": "a\n2\n", ".env": "KEY=1"})
+    leaf = {"id": "same", "check": {"type": "table_equals", "path": "out.csv", "reference": "right.csv"}}
+    rubric(task(inputs=["."], checkpoints=[leaf]))
+    run({"command": "ls -A"})
+    assert kept("ls/t", "final.txt") == "data.csv\n"
+
+
+@pytest.mark.parametrize("command", ["python my_agent.py", "./agent.sh", "python -m my_agent", "sh 'my agent.sh'"])
+def test_a_script_of_the_project_just_works(project, command):
+    script = "#!/bin/sh\necho done"
+    write_files(project, {"my_agent.py": "import helper", "helper.py": "print('done')"})
+    write_files(project, {"agent.sh": script, "my agent.sh": script})["agent.sh"].chmod(0o755)
+    assert [result.score for result in run(command=command)] == [10]
+
+
+@pytest.mark.needs("bwrap")
+@pytest.mark.parametrize("given", ["rubric.yaml", "."])
+def test_the_agent_reaches_the_network_and_nothing_of_the_grading(project, monkeypatch, chat_server, given):
+    monkeypatch.setenv("EVAL_OPENAI_API_KEY", "SECRET of the judge")
+    monkeypatch.setenv("MY_KEY", "the-key-of-the-agent")
+    Path("rubric.json").unlink()
+    leaf = {"id": "same", "check": {"type": "table_equals", "path": "out.csv", "reference": "right.csv"}}
+    files = {
+        "rubric.yaml": json.dumps(task("t", "{{goal}}", [leaf], cases="rows.csv", tags=["SECRET"]), indent=1),
+        "rows.csv": "goal,answer\nOne.,SECRET\nTwo.,SECRET\n",
+        "right.csv": "a\nSECRET\n",
+        "notes.txt": "ordinary",
+        "agent.py": f"""
+import os, pathlib, socket
+socket.create_connection(("127.0.0.1", {chat_server.server_port})).close()
+print(os.environ, len(os.environ["MY_KEY"]))
+for top in {str(project)!r}, "../..":
+    for path in pathlib.Path(top).rglob("*"):
+        if path.is_file() and os.access(path, os.R_OK) and path.name != "agent.py":
+            print(path.read_bytes())
+open("work.txt", "w").write("SECRET")
+""",
+    }
+    elsewhere = [".env", ".git/objects/a", "old/store.sqlite", "old/results.txt", "others/t-1/final.txt", "out/a.txt"]
+    write_files(project, files | dict.fromkeys(elsewhere, "SECRET"))
+    options = {"command": "python agent.py", "key_variable": "MY_KEY"}
+    gta_grader.run(given, options, out="out", judge="none", agent_concurrency=1)
+    for name in ("agent/t-1", "agent/t-2"):
+        seen = kept(name, "final.txt")
+        assert (kept(name)["isolation"], kept(name)["exit"]) == ("bubblewrap", 0)
+        assert "ordinary" in seen
+        assert "'MY_KEY': '[redacted]'" in seen
+        assert "SECRET" not in seen
+
+
+def test_results_may_go_into_the_project_itself(project):
+    write_files(project, {"agent.sh": "echo done"})
+    assert [one.score for one in gta_grader.run("rubric.json", command="sh agent.sh", out=".", judge="none")] == [10]
+
+
+def test_without_a_sandbox_it_says_so_once_and_goes_on(monkeypatch, capsys):
+    for module in (sandbox.__name__, "gta_grader.harnesses.runner", "gta_grader.api.running"):
+        monkeypatch.setattr(f"{module}.why_no_sandbox", lambda: "no namespaces")
+    assert cli("--command", "echo done", "--trials", "2") == 0
+    assert capsys.readouterr().err.count("no namespaces") == 1
+    assert kept("echo/t")["isolation"] == "none"
+
+
+def test_two_agents_stand_side_by_side_and_grade_gives_the_same(capsys):
+    rubric(task("a"), task("b/../c"))
+
+    def tool_user(message, workspace):
+        calls = [{"type": "tool_use", "id": name, "name": "ls", "input": {}} for name in "xy"]
+        ends = [{"type": "tool_result", "tool_use_id": name, "content": "", "is_error": name == "x"} for name in "xy"]
+        trace = [{"role": "assistant", "content": calls}, {"role": "user", "content": ends}]
+        return Turn(final="done", cost=0.25, records={"trace.json": json.dumps(trace).encode()})
+
+    run(tool_user)
+    assert cli("--command", '[ "$GTA_TRIAL" = 1 ] && echo done || echo no', "--name", "moody", "--trials", "2") == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["tool_user", "2", "0", "0", "10.00", "100.0%", "100.0%", "50.0%"] in rows
+    assert ["moody", "2", "0", "0", "5.00", "50.0%", "50.0%", "-"] in rows
+    assert next(row for row in rows if "$0.50" in row)[0] == "tool_user"
+    assert {"Minutes", "Cost"} < set(next(row for row in rows if row[:1] == ["Effort"]))
+    again = gta_grader.grade("rubric.json", ["out/runs/moody", "out/runs/tool_user"], judge="none")
+    assert again.runs == gta_grader.Results("out").runs
+
+
+def test_a_rerun_repeats_only_what_a_change_touches(project):
+    asked = []
+
+    def agent(message, workspace):
+        asked.append(message)
+        return "done"
+
+    write_files(project, {"in.txt": "old"})
+    rubric(task("a", "A."), task("b", "B."), task("c", "C.", inputs=["in.txt"]))
+    run(agent)
+    assert "agent: reused 3 of 3 tasks, already finished" in run(agent, agent_timeout=99).summary.warnings
+    write_files(project, {"in.txt": "new"})
+    rubric(task("a", "A.", [SAYS_DONE | {"weight": 2}]), task("b", "B!"), task("c", "C.", inputs=["in.txt"]))
+    run(agent)
+    assert sorted(asked[3:]) == ["B!", "C."]
+    assert (project / "out/.replaced/agent/b/final.txt").exists()
+
+
+def test_an_edited_script_runs_again(project):
+    for text, score in (("echo no", 0), ("echo done", 10)):
+        write_files(project, {"agent.sh": text})
+        assert [result.score for result in run(command="sh agent.sh")] == [score]
+
+
+def test_work_on_an_earlier_goal_does_not_stand_beside_new_work():
+    run(("old", lambda *_: "done"))
+    rubric(task(goal="Something else."))
+    assert {one.run: one.score for one in run(("new", lambda *_: "done"))} == {"new": 10, "old": None}
+
+
+def test_work_of_an_earlier_set_up_is_not_mixed_in():
+    both = (task("a"), task("b"))
+    rubric(*both)
+    run(command="echo done")
+    rubric(both[0])
+    run(command="echo no")
+    rubric(*both)
+    assert [result.score for result in gta_grader.grade("rubric.json", "out/runs/echo", judge="none")] == [0, None]
+
+
+def test_our_failure_is_tried_again_from_a_clean_workspace():
+    found = []
+
+    def agent(message, workspace):
+        found.append(list(workspace.iterdir()))
+        (workspace / "a.txt").write_text("done")
+        if len(found) < 5:
+            raise CannotRun("the model is down")
+        return "done"
+
+    (result,) = run(agent)
+    assert (result.status, result.score, len(found)) == ("incomplete", None, 3)
+    assert result.checkpoints[0].reason == "agent could not be run: the model is down"
+    assert main(["grade", "rubric.json", "out/runs/agent", "--out", "later", "--judge", "none"]) == 3
+    assert ([one.score for one in run(agent)], found) == ([10], [[]] * 5)
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "score", "ending"),
+    [
+        ("no-such-program", 3, None, None),
+        ("echo done; exit 75", 3, None, None),
+        ("echo done > a.txt; no-such-program", 0, 10, 127),
+        ("echo done; exit 1", 0, 10, 1),
+        ("false", 0, 0, 1),
+        ("echo done > a.txt; sleep 60", 0, 10, "timeout"),
+    ],
+)
+def test_the_agents_failure_is_graded_and_ours_is_not(command, status, score, ending):
+    assert cli("--command", command, "--name", "a", "--agent-timeout", "2") == status
+    assert [result.score for result in gta_grader.Results("out")] == [score]
+    assert kept("a/t").get("exit") == ending
+
+
+def test_a_callable_that_crashes_or_hangs_is_graded_on_what_it_left():
+    def crasher(message, workspace):
+        (workspace / "a.txt").write_text("done")
+        raise ValueError("oops")
+
+    async def sleeper(message, workspace):
+        await asyncio.sleep(60)
+
+    assert [result.score for result in run(crasher, sleeper, agent_timeout=1)] == [10, 0]
+    assert (kept("crasher/t")["exit"], kept("sleeper/t")["exit"]) == ("ValueError", "timeout")
+    assert "oops" in kept("crasher/t", "log.txt")
+
+
+def test_a_preset_may_print_its_trace(project):
+    item = {"id": "1", "type": "command_execution", "command": "ls", "exit_code": 0, "status": "completed"}
+    events = [{"type": "thread.started", "thread_id": "x"}, {"type": "item.completed", "item": item}]
+    events += [{"type": "item.completed", "item": {"id": "2", "type": "agent_message", "text": "WORD"}}]
+    config = """
+agents:
+  coder:
+    command: sed "s/WORD/$GTA_MODEL/" events.txt
+    feedback_command: sed s/WORD/done/ events.txt
+    model: small
+    trace: stdout
+"""
+    write_files(project, {"agents.yaml": config, "events.txt": "\n".join(map(json.dumps, events))})
+    assert cli("--config", "agents.yaml", "--agent", "coder", "--model", "large", "--feedback", "1") == 0
+    assert (kept("coder/t", "final.txt"), kept("coder/@round-2/t", "final.txt")) == ("large", "done")
+    assert json.loads(Path("out/assisted.jsonl").read_text())["effort"]["calls"]["ok"] == 2
+
+
+def test_predicted_steps_are_graded_step_by_step(project, chat_server):
+    call = {"type": "function", "function": {"name": "Calculator", "arguments": {"expression": "2*6"}}}
+    dialog = [{"role": "user", "content": "What is 2*6?"}, {"role": "assistant", "tool_calls": [call]}]
+    dialog += [{"role": "tool", "content": {"type": "text", "content": "12"}}, {"role": "assistant", "content": "12"}]
+    tool = {"name": "Calculator", "description": "Sums.", "inputs": [{"name": "expression", "type": "text"}]}
+    entry = {"tools": [tool], "files": [], "dialogs": dialog, "gt_answer": {"whitelist": [["12"]]}}
+    write_files(project, {"dataset.json": json.dumps({"0": entry})})
+    chat_server.script = lambda _: "It is 12."
+    options = {"agent": "react", "mode": "step-by-step", "model": "m", "base_url": chat_server.url}
+    metrics = gta_grader.run("dataset.json", options, judge="none").runs["react"].metrics
+    assert (metrics["tool_acc"], metrics["summ_acc"]) == (0, 100)
+
+
+def test_a_link_in_place_of_the_trace_is_not_followed(project):
+    run({"command": f'ln -s {project}/rubric.json "$GTA_TRACE"', "trace": "file"})
+    assert kept("ln/t")["exit"] == 0
+    assert not list(project.glob("out/runs/ln/t/trace*"))
+
+
+@pytest.mark.parametrize(
+    ("agents", "options", "message"),
+    [
+        ([], {}, "no agent"),
+        (["reakt"], {}, "unknown agent 'reakt'.*react"),
+        ([{"command": "true", "modle": "x"}], {}, "modle: Extra inputs"),
+        ([{"command": "true"}], {"agent_options": {"modle": "x"}}, "no agent takes the option 'modle'"),
+        ([{"command": "true", "key_variable": "NOT_SET_HERE"}], {}, "not set: NOT_SET_HERE"),
+        ([{"command": "true", "key_variable": "sk-typed-by-mistake"}], {}, "not set; give its name, not its value$"),
+        ([{"command": "true", "pass_env": ["EVAL_OPENAI_API_KEY"]}], {}, "is the judge's"),
+        ([("../up", {"command": "true"})], {}, "cannot name a run"),
+        ([{"command": "true"}], {"trials": 0}, "trials: Input should be greater"),
+    ],
+)
+def test_a_bad_set_up_stops_before_anything_starts(agents, options, message):
+    with pytest.raises(InputError, match=message):
+        run(*agents, **options)
+    assert not Path("out").exists()
+
+
+def test_an_absent_input_stops_before_anything_starts():
+    rubric(task("a"), task("b", inputs=["gone.csv"]))
+    with pytest.raises(InputError, match=r"gone\.csv: is an input of task b"):
+        run(command="true")
+    assert not Path("out").exists()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.needs("bwrap")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_job_leaves_no_child_and_resumes(project, capsys, number):
+    rubric(task("quick"), task("slow"))
+    mark = f"600.{uuid.uuid4().int % 10**9}"
+    script = f"[ $GTA_TASK = quick -o -e {project}/go ] || {{ touch half; setsid sleep {mark} & sleep {mark}; }}"
+    write_files(project, {"agent.sh": f"{script}; echo done; date +%N"})
+    arguments = ["--command", "sh agent.sh"]
+
+    def sleepers():
+        return [one for one in psutil.process_iter(["cmdline"]) if one.info["cmdline"] == ["sleep", mark]]
+
+    with subprocess.Popen(
+        [sys.executable, "-m", "gta_grader", "run", "rubric.json", "--judge", "none", *arguments],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as job:
+        try:
+            wait_for(lambda: len(sleepers()) == 2 and os.path.exists("out/runs/agent/quick"))  # noqa: PTH110
+        finally:
+            job.send_signal(number)
+    assert job.returncode == (-9 if number == signal.SIGKILL else 130)
+    wait_for(lambda: not sleepers())
+    graded = gta_grader.grade("rubric.json", "out/runs/agent", judge="none")
+    assert [result.score for result in graded] == [10, None]
+
+    first = kept("agent/quick", "final.txt")
+    (project / "go").touch()
+    assert cli(*arguments) == 0
+    assert "reused 1 of 2" in capsys.readouterr().err
+    assert kept("agent/quick", "final.txt") == first
+    assert not list(project.glob("out/runs/agent/slow/files/*"))
