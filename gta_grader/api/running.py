@@ -53,7 +53,8 @@ async def arun(
     choices = [*_named(agents), *([(None, {"command": command})] if command is not None else [])]
     chosen = choose_agents(choices, Path(config).expanduser() if config else None, agent_options or {})
     results = new_results(out)
-    job = Job(suite, paths, results.out, ours, tell or suite.warnings.append)
+    needs_inputs = any(agent.opens_inputs for agent in chosen.values())
+    job = Job(suite, paths, results.out, ours, tell or suite.warnings.append, needs_inputs=needs_inputs)
     runners = [Runner(name, agent, job) for name, agent in chosen.items()]
 
     async with grader_for(results.out, settings, judge, progress) as grader, job:

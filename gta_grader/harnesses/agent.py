@@ -142,6 +142,11 @@ class Agent(ABC):
     def __init__(self, options: Options) -> None:
         self.options = options
 
+    @property
+    def opens_inputs(self) -> bool:
+        """If no agent of a job does, an input may be absent."""
+        return True
+
     def prepare(self, tasks: Sequence[Task], rubrics: Sequence[Path]) -> None:  # noqa: B027
         """Called before anything starts. Raises InputError for a bad set-up, or for tasks that it cannot take."""
 

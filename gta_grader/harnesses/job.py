@@ -40,7 +40,14 @@ class Job:
     """Raises InputError for an absent input. Enter it only while the store of `out` is held."""
 
     def __init__(
-        self, suite: Suite, rubrics: Sequence[Path], out: Path, settings: RunSettings, tell: Callable[[str], None]
+        self,
+        suite: Suite,
+        rubrics: Sequence[Path],
+        out: Path,
+        settings: RunSettings,
+        tell: Callable[[str], None],
+        *,
+        needs_inputs: bool,
     ) -> None:
         self.tasks, self.rubrics, self.out, self.settings, self.tell = suite.tasks, rubrics, out, settings, tell
         self.secrets = isolation.rubric_files(suite, rubrics) | isolation.check_files(suite)
@@ -50,7 +57,7 @@ class Job:
         problems: list[str] = []
         for task in self.tasks.values():
             try:
-                self.inputs[task.id] = inputs_of(task, self.secrets, out.resolve())
+                self.inputs[task.id] = inputs_of(task, self.secrets, out.resolve(), required=needs_inputs)
             except InputError as error:
                 problems += error.problems
         if problems:

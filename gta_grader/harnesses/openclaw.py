@@ -21,7 +21,7 @@ from gta_grader.runtime.sandbox import Outcome, scratch_folder
 from gta_grader.runtime.secrets import child_environment, redact, remember_keys
 from gta_grader.runtime.spending import Meter, Price, Usage
 from gta_grader.traces.cleaning import clean_value
-from gta_grader.traces.formats.openclaw import _events
+from gta_grader.traces.formats.openclaw import session_events
 from gta_grader.traces.values import Record, mapping, mappings, word
 
 _INSTALL = "npm install --global openclaw@2026.9.6"
@@ -168,7 +168,7 @@ def _transcript(state: Path) -> list[Record]:
     for path in state.glob("agents/*/agent/openclaw-agent.sqlite"):
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             for (session,) in database.execute("SELECT DISTINCT session_id FROM transcript_events").fetchall():
-                events += _events(database, session)
+                events += session_events(database, session)
     return sorted(events, key=lambda event: word(event.get("timestamp")))
 
 

@@ -18,9 +18,9 @@ from gta_grader.suites.folders import list_files
 _UNCHANGED = "unchanged-inputs.json"
 
 
-def inputs_of(task: Task, secrets: Collection[Path], closed: Path) -> dict[str, Path]:
+def inputs_of(task: Task, secrets: Collection[Path], closed: Path, *, required: bool) -> dict[str, Path]:
     """By their names in the workspace. A folder that is given does not bring the rubric or its answers along."""
-    if absent := [name for name in task.inputs if not (task.folder / name).exists()]:
+    if required and (absent := [name for name in task.inputs if not (task.folder / name).exists()]):
         raise InputError(*(f"{task.folder / name}: is an input of task {task.id}, but is not there" for name in absent))
     found: dict[str, Path] = {}
     # A check's `files` restore what the agent was given, unless that is just all that lies beside the rubric.

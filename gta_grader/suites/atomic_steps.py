@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gta_grader.model import Task
 from gta_grader.model.atomic.reference import OFFERED, checks_of, reference_calls
-from gta_grader.model.atomic.steps import Step, calls_in, normalised
+from gta_grader.model.atomic.steps import Prediction, Step, calls_in, normalised
 from gta_grader.traces.cleaning import error_of, text_of
 from gta_grader.traces.gta import read_steps
 from gta_grader.traces.react import REPLY_LINE, parse_step
@@ -109,6 +109,13 @@ def read_step(step: object) -> Step:
             return Step("thought", text, error=error)
         return Step("crash" if read_steps([given]).failure else "answer", text, error=error)
     return Step("malformed", text_of(step))
+
+
+def predicted_steps(record: Record) -> Prediction | None:
+    """Those of a structured step-by-step record; None for any other."""
+    if not is_step_by_step(record):
+        return None
+    return Prediction(True, tuple(map(read_step, flattened(record.get("prediction")))), tuple(gold_calls(record)))
 
 
 def gold_calls(record: Record) -> list[Step]:

@@ -7,6 +7,7 @@ from gta_grader.evidence import limits
 from gta_grader.evidence.decoding import decode
 from gta_grader.model import FINAL_MESSAGE, Submission
 from gta_grader.suites import predictions
+from gta_grader.suites.atomic_steps import predicted_steps
 from gta_grader.suites.turking.answers import read_state
 
 MAX_FILES = 20_000
@@ -41,6 +42,10 @@ def read_folder(folder: Path) -> Submission:
         and (record := predictions.lone_record(files["prediction.json"]))
     ):
         message, trace, holder = predictions.final_message(record), files["prediction.json"], "attachments"
+    # Beside `files/`, it is the record of a step-by-step run of GTA-Atomic.
+    steps = (
+        predictions.lone_record(files["prediction.json"]) if holder == "files" and "prediction.json" in files else None
+    )
     if holder:
         files = {name.removeprefix(f"{holder}/"): path for name, path in files.items() if name.startswith(f"{holder}/")}
     elif len(_OPENCLAW_FILES & files.keys()) > 2:
@@ -52,6 +57,7 @@ def read_folder(folder: Path) -> Submission:
         state=state,
         form=read_state(state) if state else None,
         run_info=run_info,
+        prediction=predicted_steps(steps) if steps else None,
         skipped=tuple(sorted(skipped)),
     )
 

@@ -69,6 +69,10 @@ class React(Agent):
     def is_confined(self) -> bool:  # type: ignore[override]
         return not (self.options.mcp or self.options.tool_server)
 
+    @property
+    def opens_inputs(self) -> bool:
+        return self.options.mode != "step-by-step"
+
     def prepare(self, tasks: Sequence[Task], rubrics: Sequence[Path]) -> None:
         options = self.options
         self._endpoint = replace(options.endpoint(), parameters=options.parameters)

@@ -120,13 +120,13 @@ def _read_sessions(database: "Connection", builder: Builder, source: Source) -> 
         if index == 1 and _spawned(builder) < len(sessions) - 1:
             source.choose(dict.fromkeys(sessions), "sessions")
         builder.in_subagent = index > 0
-        _read_session(_events(database, session), builder)
+        _read_session(session_events(database, session), builder)
     if not sessions:
         raise UnreadableTrace("holds no sessions")
     _require_subagents(builder, found=len(sessions) - 1)
 
 
-def _events(database: "Connection", session: str) -> Iterator[Record]:
+def session_events(database: "Connection", session: str) -> Iterator[Record]:
     query = "SELECT seq, event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
     columns = {column[1] for column in database.execute("PRAGMA table_info(transcript_events)")}
     rows = database.execute(query if "event_zstd" in columns else query.replace("event_zstd", "NULL"), (session,))

@@ -3,13 +3,11 @@ import json
 import pytest
 
 import gta_grader
-from gta_grader.harnesses.react.agent import React, ReactOptions
 from gta_grader.harnesses.react.tool_server import ToolServer
 from gta_grader.harnesses.react.tools import Tool, closed_schema
 from gta_grader.model import InputError
-from gta_grader.suites import load_rubrics
 from tests.conftest import write_files
-from tests.support.agent_scripts import attempt_in, calling, take_turn
+from tests.support.agent_scripts import calling
 from tests.support.chat_server import completion
 
 TOOLS = {
@@ -47,10 +45,11 @@ def dataset(tmp_path):
 def step_by_step(chat_server, dataset, tmp_path):
     def metrics(replies, **options):
         chat_server.queue += replies
-        agent = React(ReactOptions(model="m", base_url=chat_server.url, mode="step-by-step", **options))
-        attempt = attempt_in(tmp_path, task=load_rubrics([dataset]).tasks["7"])
-        record = take_turn(agent, attempt, rubrics=[dataset]).records["prediction.json"]
-        found = gta_grader.grade(dataset, record, out=tmp_path / "out", judge="none").summary.runs["prediction"].metrics
+        agent = {"agent": "react", "model": "m", "base_url": chat_server.url, "mode": "step-by-step", **options}
+        found = gta_grader.run(dataset, agent, out=tmp_path / "out", judge="none").summary.runs["react"].metrics
+        record = tmp_path / "out/runs/react/7/prediction.json"
+        alone = gta_grader.grade(dataset, record, out=tmp_path / "again", judge="none").summary.runs["prediction"]
+        assert alone.metrics == found
         return [found[name] for name in ("inst_acc", "tool_acc", "arg_acc", "summ_acc")]
 
     return metrics
