@@ -19,6 +19,7 @@ import psutil
 from gta_grader.harnesses.agent import Attempt, Options
 from gta_grader.harnesses.web_agents import FormPages, Oracle
 from gta_grader.runtime.browser import launch, start_playwright
+from gta_grader.runtime.sandbox import View
 from gta_grader.suites import load_rubrics
 from gta_grader.suites.turking.tasks import page_of
 from gta_grader.web.server import PageServer, localised, whole_page
@@ -41,7 +42,7 @@ def cpu_seconds():
 async def oracle(pages, task):
     """The actions that it took."""
     folders = dict.fromkeys(("workspace", "home", "notes"), Path())
-    attempt = Attempt(task=task, trial=1, round=1, seconds=60, variables={}, view=None, **folders)
+    attempt = Attempt(task=task, trial=1, round=1, seconds=60, variables={}, view=View(), **folders)
     turn = await pages.host(attempt, task.goal, lambda message: Oracle(Options()).turn(attempt, message))
     messages = map(json.loads, turn.records.get("trace.jsonl", b"").splitlines())
     calls = [call["function"] for message in messages for call in message.get("tool_calls", ())]

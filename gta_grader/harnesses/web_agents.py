@@ -14,7 +14,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import Field
 
 from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, CannotRun, Environment, Options, Turn
-from gta_grader.harnesses.web_browser import own_browser
+from gta_grader.harnesses.web_browser import chromium_files, own_browser
 from gta_grader.model import CannotGrade, InputError, Task
 from gta_grader.model.forms.fields import checks_of, questions
 from gta_grader.model.forms.scoring import CHOICES, score
@@ -49,6 +49,7 @@ class FormPages(Environment):
     async def __aenter__(self) -> Self:
         if cause := missing_browser("Running an agent on a web page"):
             raise InputError(cause)
+        self._chromium = chromium_files()
         self._site = await FormSite(os.environ.get("GTA_GRADER_ALLOW_HOSTS", "").replace(",", " ").split()).__aenter__()
         return self
 
@@ -66,6 +67,7 @@ class FormPages(Environment):
         self, form: Form, attempt: Attempt, message: str, play: Callable[[str], Awaitable[Turn]]
     ) -> Turn:
         attempt.setting = Setting(form, self._site)
+        attempt.view = attempt.view._replace(readable=[*attempt.view.readable, *self._chromium])
         with self._site.server.serving(reporting_page(form)) as served:
             attempt.variables[_URL] = served.url
             is_wanted = _ENDPOINT in attempt.variables

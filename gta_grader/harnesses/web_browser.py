@@ -7,10 +7,17 @@ from pathlib import Path
 
 from gta_grader.harnesses.agent import Attempt, CannotRun
 from gta_grader.runtime.browser import offline_flags, require_browser
+from gta_grader.runtime.sandbox import installation_of
 from gta_grader.web.tabs import VIEWPORT
 
+_PURPOSE = "A browser for the agent"
 _START_SECONDS = 60
 _POLL_SECONDS = 0.02
+
+
+def chromium_files() -> list[Path]:
+    """What a sandbox must show for it to start. Debian's launcher reads its settings from /etc."""
+    return [*installation_of(Path(require_browser(_PURPOSE))), *Path("/etc").glob("chromium*")]
 
 
 @asynccontextmanager
@@ -20,7 +27,7 @@ async def own_browser(attempt: Attempt, url: str, reach: Sequence[str]) -> Async
     port_file = profile / "DevToolsActivePort"
     port_file.unlink(missing_ok=True)
     command = [
-        require_browser("A browser for the agent"),
+        require_browser(_PURPOSE),
         *("--headless", "--no-sandbox", "--no-first-run", "--disable-dev-shm-usage", "--remote-debugging-port=0"),
         *(f"--user-data-dir={profile}", "--window-size={width},{height}".format(**VIEWPORT)),
         *offline_flags(reach),
@@ -32,7 +39,8 @@ async def own_browser(attempt: Attempt, url: str, reach: Sequence[str]) -> Async
             if (port := _port_in(port_file)) or (await asyncio.wait([running], timeout=_POLL_SECONDS))[0]:
                 break
         if not port:
-            raise CannotRun("the agent's browser did not start")
+            cause = running.result().stderr.strip()[-300:] if running.done() else f"not ready in {_START_SECONDS} s"
+            raise CannotRun(f"the agent's browser did not start: {cause}")
         yield f"http://127.0.0.1:{port}"
     finally:
         running.cancel()

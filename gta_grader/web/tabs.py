@@ -75,4 +75,9 @@ class Tabs:
             viewport=VIEWPORT, service_workers="block", accept_downloads=False, locale="en-US", timezone_id="UTC"
         )
         await context.add_init_script(script("page.js"))
-        return await context.new_page()
+        page = await context.new_page()
+        # Even headless, Chromium draws its window. Minimized it saves a third of the CPU, and the page cannot tell.
+        session = await context.new_cdp_session(page)
+        window = (await session.send("Browser.getWindowForTarget"))["windowId"]
+        await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "minimized"}})
+        return page
