@@ -57,6 +57,13 @@ EXPECTED = {
     "how-to-video": {RIGHT: "video coffee water", WRONG: "length time", JUDGED: "sequence legible"},
     "phone-greeting": {RIGHT: "recording length name", WRONG: "days emergency", JUDGED: "invitation"},
 }
+PROGRAMS = {
+    "web-page": ["chromium"],
+    "code-change": ["bwrap"],
+    "poster-image": ["tesseract"],
+    "how-to-video": ["ffmpeg", "tesseract"],
+    "phone-greeting": ["ffmpeg"],
+}
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +78,9 @@ def test_every_rubric_has_expected_verdicts(results):
     assert {task for _, task in results} == set(EXPECTED)
 
 
-@pytest.mark.parametrize("task", EXPECTED)
+@pytest.mark.parametrize(
+    "task", [pytest.param(task, marks=pytest.mark.needs(*PROGRAMS.get(task, ()))) for task in EXPECTED]
+)
 @pytest.mark.parametrize(("column", "run"), list(enumerate(["good", "flawed"])))
 def test_each_leaf_gets_its_verdict_and_only_judged_leaves_wait(results, task, column, run):
     leaves = [one for one in results[run, task].checkpoints if one.leaf]

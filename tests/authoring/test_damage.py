@@ -104,6 +104,7 @@ def test_only_figures_change():
     assert with_other_numbers(f"{kept} cost $1,250.50, up 0.9%.") == f"{kept} cost $5,250.50, up 0.4%."
 
 
+@pytest.mark.needs("chromium")
 def test_what_cannot_be_damaged_is_declared(evidence_of, library, tmp_path):
     page = "<p>Total <script>document.write(412900)</script></p>"
     evidence = evidence_of({"a.html": page, "b.png": saved(Image.new("RGB", (9, 9)), format="PNG")})

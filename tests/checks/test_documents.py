@@ -90,6 +90,7 @@ def test_a_workbook_may_be_the_reference(check):
     assert check("table_equals", {"a.csv": 'item,total\nkettle,"1,200"'}, beside=beside, reference="r.xlsx").credit
 
 
+@pytest.mark.needs("soffice")
 def test_a_word_file_is_laid_out_to_count_its_pages(check):
     document = Document(BytesIO(docx("One")))
     document.add_page_break()
@@ -121,6 +122,7 @@ def test_headings(check, text, keys, met):
     assert check("headings", {"a.md": text}, headings=["Summary", "Findings"], **keys).credit is met
 
 
+@pytest.mark.needs("ffmpeg")
 def test_duration(check):
     with wave.open(data := BytesIO(), "wb") as sound:
         sound.setparams((1, 2, 8_000, 0, "NONE", ""))
@@ -134,6 +136,7 @@ PAGE = """<input id=task><button onclick="list.append(Object.assign(document.cre
 ADD = [{"fill": "#task", "text": "Buy milk"}, {"click": "button"}]
 
 
+@pytest.mark.needs("chromium")
 @pytest.mark.parametrize(
     ("keys", "met"),
     [

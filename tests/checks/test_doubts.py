@@ -63,6 +63,7 @@ def with_picture(picture):
     return saved(document)
 
 
+@pytest.mark.needs("tesseract")
 @pytest.mark.parametrize(
     ("type_", "keys", "expected"),
     [
@@ -96,6 +97,7 @@ def test_wherever_the_words_were_recognised(check, sign):
 OUTSIDE = "<script src=https://cdn.invalid/react.js></script>"
 
 
+@pytest.mark.needs("chromium")
 @pytest.mark.parametrize(
     ("type_", "keys", "alone", "with_outside_script"),
     [
@@ -113,6 +115,7 @@ def test_a_miss_on_a_page_whose_script_we_blocked_is_ungraded(check, type_, keys
     assert outcome(check, type_, {"a.html": OUTSIDE + page}, **keys) == with_outside_script
 
 
+@pytest.mark.needs("bwrap")
 @pytest.mark.parametrize(
     ("work", "run", "keys", "expected"),
     [
@@ -135,6 +138,7 @@ def test_what_this_machine_lacks_is_not_the_agents_failure(check, work, run, key
     assert outcome(check, "command", {"notes.txt": "x", **work}, run=run, **keys) == expected
 
 
+@pytest.mark.needs("bwrap")
 def test_a_package_is_missed_by_python_tests_too_unless_the_goal_asks_for_it(check):
     work, tests = {"solution.py": "import totals"}, {"t.py": "import solution\ndef test_a(): pass"}
     with pytest.raises(CannotGrade, match="needs totals: install it"):

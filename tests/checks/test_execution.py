@@ -15,6 +15,7 @@ def test_three():
 """
 
 
+@pytest.mark.needs("bwrap")
 def test_a_command_sees_the_work_the_inputs_and_the_files_it_names(check):
     finding = check(
         "command",
@@ -28,12 +29,14 @@ def test_a_command_sees_the_work_the_inputs_and_the_files_it_names(check):
     assert (finding.credit, finding.observed) == (1, "1 of 1 succeeded.")
 
 
+@pytest.mark.needs("bwrap")
 def test_each_command_earns_its_share_on_a_fresh_copy(check):
     finding = check("command", {"a.txt": "x"}, run=["rm a.txt", "test -f a.txt", "echo 100% passed; exit 2", "true"])
     assert finding.credit == 0.75
     assert "exit status 2, after '100% passed'" in finding.observed
 
 
+@pytest.mark.needs("bwrap")
 def test_the_submission_is_left_as_it_was(evidence_of):
     evidence = evidence_of({"a.txt": "mine"})
     assert parse_check({"type": "command", "run": "echo > a.txt; touch b"}, evidence.task.folder).run(evidence).credit
@@ -41,11 +44,13 @@ def test_the_submission_is_left_as_it_was(evidence_of):
     assert (kept.read_text(), list(kept.parent.iterdir())) == ("mine", [kept])
 
 
+@pytest.mark.needs("bwrap")
 def test_a_deliverable_cannot_replace_the_authors_test(check):
     work = {"test.sh": "exit 0", "go.sh": "echo 'exit 0' > test.sh"}
     assert not check("command", work, beside={"test.sh": "exit 1"}, files=["test.sh"], run="./go.sh; sh test.sh").credit
 
 
+@pytest.mark.needs("bwrap")
 def test_a_time_out_is_a_zero(check):
     finding = check("command", {"a.sh": "sleep 30"}, run=["true", "sh a.sh"], seconds=1)
     assert (finding.credit, finding.observed) == (0, "`sh a.sh` passed the limit of 1 s")
@@ -56,6 +61,7 @@ def test_no_work_earns_nothing(check):
     assert not check("command", {"a.txt": "x"}, run="true", path="*.py").credit
 
 
+@pytest.mark.needs("bwrap")
 def test_a_missing_program_is_ours_only_if_the_author_called_it(check):
     with pytest.raises(CannotGrade, match="needs no-such-tool"):
         check("command", {"a.txt": "x"}, run="no-such-tool a.txt")
@@ -70,6 +76,7 @@ def test_without_a_sandbox_the_leaf_waits_for_leave(check, monkeypatch):
     assert check("command", {"a.txt": "x"}, run="test -f a.txt", allow_unsandboxed=True).credit == 1
 
 
+@pytest.mark.needs("bwrap")
 @pytest.mark.parametrize(
     ("solution", "credit", "observed"),
     [
@@ -90,11 +97,13 @@ def test_python_gives_the_share_of_tests_passed(check, solution, credit, observe
     assert observed in finding.observed
 
 
+@pytest.mark.needs("bwrap")
 def test_a_test_may_return_its_own_credit(check):
     tests = "import csv\ndef test_a(): return 0.5\ndef test_b(): return False\ndef test_c(): return csv.QUOTE_ALL == 1"
     assert check("python", {"csv.py": "QUOTE_ALL = 9"}, beside={"t.py": tests}, file="t.py").credit == 0.5
 
 
+@pytest.mark.needs("bwrap")
 @pytest.mark.parametrize(("body", "cause"), [("assert totl == 1", "NameError"), ("return 85", "returned 85")])
 def test_a_fault_in_the_authors_test_is_ungraded(check, body, cause):
     with pytest.raises(CannotGrade, match=f"test_a is itself at fault: .*{cause}"):

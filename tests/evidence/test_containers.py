@@ -57,6 +57,7 @@ def test_nested_archives_count_against_one_limit(source_of, monkeypatch, limit, 
         archive.read(source_of("out.zip", zipped({"1.zip": inner, "2.zip": inner})))
 
 
+@pytest.mark.needs("tesseract")
 def test_a_notebook_shows_its_cells_and_their_richest_outputs(exhibit_of):
     outputs = [
         {"output_type": "stream", "text": ["10%\r\x1b[32m100%\x1b[0m\n"]},

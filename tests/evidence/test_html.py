@@ -73,6 +73,7 @@ def no_browser(monkeypatch):
     monkeypatch.setenv("GTA_GRADER_CHROMIUM", "absent-browser")
 
 
+@pytest.mark.needs("chromium")
 def test_a_browser_tells_visible_from_hidden(exhibit_of):
     hidden, visible = HIDDEN | HIDDEN_IN_A_BROWSER, VISIBLE | VISIBLE_IN_A_BROWSER
     document = exhibit_of("a.html", page_of(hidden, visible)).document
@@ -106,6 +107,7 @@ def test_headings_and_merged_cells(exhibit_of, style):
     assert exhibit.tables()[0].rows == [["A", "B", ""], ["", "1", "2 3"]]
 
 
+@pytest.mark.needs("chromium")
 def test_a_page_loads_its_neighbours_and_nothing_else(exhibit_of, tmp_path):
     (outside := tmp_path / "outside.js").write_text("document.write('Leaked')")
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -123,6 +125,7 @@ def test_a_page_loads_its_neighbours_and_nothing_else(exhibit_of, tmp_path):
     assert any("no fault" in name and "chart.js" in value for name, value in document.properties.items())
 
 
+@pytest.mark.needs("chromium")
 def test_steps_then_a_selector(exhibit_of):
     steps = [{"fill": "#name", "text": "Ann"}, {"click": "#add"}, {"select": "#size", "text": "Large"}]
     steps += [{"fill": "#name", "text": 42}, {"press": "Enter"}, {"reload": True}]
@@ -134,6 +137,7 @@ def test_steps_then_a_selector(exhibit_of):
     assert page.render(selector="li").matches == ()
 
 
+@pytest.mark.needs("chromium")
 @pytest.mark.parametrize(
     ("steps", "selector", "fault"),
     [
@@ -155,6 +159,7 @@ def test_a_step_is_one_whole_action(step):
         Step(**step)
 
 
+@pytest.mark.needs("chromium")
 def test_an_endless_script_costs_only_its_page(source_of, monkeypatch):
     with monkeypatch.context() as hurried:
         hurried.setattr(limits, "PAGE_LOAD_SECONDS", 2)
@@ -164,7 +169,7 @@ def test_an_endless_script_costs_only_its_page(source_of, monkeypatch):
     assert html.read(source_of("b.html", "<script>document.write(6 * 7)</script>")).text == "42"
 
 
-@pytest.mark.parametrize("browser", [True, False])
+@pytest.mark.parametrize("browser", [pytest.param(True, marks=pytest.mark.needs("chromium")), False])
 def test_a_drawing_shows_only_what_is_on_its_canvas(exhibit_of, source_of, monkeypatch, browser):
     drawing = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 200"><defs><text y="20">Spare</text></defs>
         <rect width="200" height="40" fill="navy"/><text x="9" y="30" fill="#fff">Kiln <tspan>412</tspan></text>
@@ -183,6 +188,7 @@ OBSTACLES = """<style>@keyframes pulse {to {scale: 1.3}}</style><button id=off d
 <button id=go style="margin-top: 2000px; animation: pulse .3s infinite" onclick="this.append('!')">C</button>"""
 
 
+@pytest.mark.needs("chromium")
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
@@ -199,10 +205,12 @@ def test_a_step_names_its_obstacle_which_may_be_ours_if_we_blocked_a_script(sour
         html.render(source_of("b.html", f"{OBSTACLES}<script src=//cdn.invalid/a.js></script>"), [step], None, False)
 
 
+@pytest.mark.needs("chromium")
 def test_a_button_that_never_rests_is_clicked_once(source_of):
     assert html.render(source_of("a.html", OBSTACLES), [Step(click="#go")], "#go", False).matches == ("C!",)
 
 
+@pytest.mark.needs("chromium")
 def test_time_without_the_processor_is_not_held_against_a_page(source_of, monkeypatch):
     monkeypatch.setattr(limits, "PAGE_LOAD_SECONDS", 2)
     monkeypatch.setattr(limits, "PAGE_TURNS", 60)

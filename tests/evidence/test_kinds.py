@@ -51,7 +51,7 @@ def test_a_file_is_what_its_bytes_say(source_of, name, content, kind, is_misname
         ("a.pdf", pdf(say("x"))[:60], "damaged"),
         ("a.png", encoded(poster("Cut off"))[:900], "damaged"),
         ("a.zip", zipped({}), "no files"),
-        ("a.mp4", b"\0\0\0\x14ftypisom\0\0\0\0isom", "damaged"),
+        pytest.param("a.mp4", b"\0\0\0\x14ftypisom\0\0\0\0isom", "damaged", marks=pytest.mark.needs("ffmpeg")),
         ("a.svg", "<svg><text>R&D</text></svg>", "not well-formed"),
         ("a.ipynb", '{"cell": 1}', "not a notebook"),
     ],
@@ -82,6 +82,7 @@ def test_a_file_that_vanishes_costs_only_itself(tmp_path, library):
     assert "No such file" in gone.document.unread
 
 
+@pytest.mark.needs("tesseract")
 def test_a_reading_made_without_ocr_does_not_outlive_its_installing(tmp_path, monkeypatch):
     files, store = write_files(tmp_path, {"a.png": encoded(poster("Kiln 412"))}), Store()
 

@@ -1,3 +1,4 @@
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from gta_grader.evidence import Library, library, ocr
@@ -17,6 +18,7 @@ def test_equipment_follows_the_readers_and_their_programs_but_not_where_those_ar
     assert first != equipment("d", "tesseract", "soffice")
 
 
+@pytest.mark.needs("tesseract")
 def test_pictures_read_together_keep_their_own_words():
     def page(words):
         image = Image.new("L", (500, 120), "white")

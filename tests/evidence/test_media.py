@@ -15,6 +15,7 @@ def shown(data):
     return Image.open(BytesIO(to_picture(data, "picture").data))
 
 
+@pytest.mark.needs("tesseract")
 def test_a_photograph_is_measured_read_and_shown_upright(exhibit_of):
     exif = Image.Exif()
     exif[0x0112] = 6
@@ -35,6 +36,7 @@ def test_too_many_pixels_are_refused(monkeypatch):
         shown(encoded(Image.new("L", (10, 10))))
 
 
+@pytest.mark.needs("ffmpeg", "tesseract")
 def test_a_video_has_a_length_a_title_and_timed_frames(exhibit_of, tmp_path):
     for number, text in enumerate(["Kiln 412", "Dock 9"]):
         poster(text).save(tmp_path / f"{number}.png")
@@ -49,12 +51,14 @@ def test_a_video_has_a_length_a_title_and_timed_frames(exhibit_of, tmp_path):
     assert [picture.location for picture in exhibit.pictures(5)] == ["frame at 0:00", "frame at 0:01"]
 
 
+@pytest.mark.needs("ffmpeg", "tesseract")
 def test_a_video_of_one_still_frame_is_shown(exhibit_of, tmp_path):
     poster("Kiln 412").save(tmp_path / "still.png")
     video = ffmpeg(tmp_path / "a.mp4", "-framerate", "1/3", "-i", tmp_path / "still.png")
     assert exhibit_of("a.mp4", video).document.text == "Kiln 412"
 
 
+@pytest.mark.needs("espeak-ng", "ffmpeg")
 def test_speech_is_transcribed_and_noise_is_not(exhibit_of, tmp_path):
     subprocess.run(["espeak-ng", "-s", "130", "-w", tmp_path / "a.wav", "The report is ready for review."], check=True)
     assert "ready for review" in exhibit_of("a.wav", tmp_path / "a.wav").document.text.lower()
@@ -62,6 +66,7 @@ def test_speech_is_transcribed_and_noise_is_not(exhibit_of, tmp_path):
     assert (noise.text, noise.gaps) == ("", ())
 
 
+@pytest.mark.needs("ffmpeg")
 def test_a_speech_model_that_cannot_be_had_is_a_gap(source_of, tmp_path, monkeypatch):
     monkeypatch.setenv("GTA_GRADER_SPEECH_MODEL", str(tmp_path))
     document = media.read(source_of("a.wav", ffmpeg(tmp_path / "a.wav", "-f", "lavfi", "-i", "sine=d=1")))

@@ -103,6 +103,7 @@ def test_fields_stand_by_their_labels_and_comments_and_links_are_kept(exhibit_of
     assert "https://example.org/a" in notes_of(document)
 
 
+@pytest.mark.needs("tesseract")
 def test_a_scan_is_read_by_ocr_or_declared_a_gap(source_of, monkeypatch):
     scan = source_of("a.pdf", encoded(poster("Kiln 412"), "PDF", resolution=150))
     assert reader.read(scan).text == "Kiln 412"

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from gta_grader.evidence import open_files
 from tests.evidence.samples import notes_of, words_of
 
@@ -8,6 +10,7 @@ def read(path, library):
     return open_files({path.name: path}, library)[0].document
 
 
+@pytest.mark.needs("tesseract", "chromium", "ffmpeg")
 def test_documents_with_known_contents(shared, library):
     faults = []
     for name, facts in json.loads((shared / "documents/facts.json").read_bytes()).items():

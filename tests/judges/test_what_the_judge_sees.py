@@ -155,6 +155,7 @@ def test_a_server_that_rejects_pictures_still_judges_the_text(grade_task, chat_s
     assert [(leaf.score, leaf.flags) for leaf in result.checkpoints] == [(10, ("text_only",)), (None, ()), (None, ())]
 
 
+@pytest.mark.needs("chromium")
 @pytest.mark.parametrize(("button", "score"), [("#add", 10), ("#absent", 0)])
 def test_steps_come_before_the_judges_look(grade_task, chat_server, button, score):
     page = "<button id=add onclick=\"this.after('Items: ' + 6 * 7)\">Add</button>"

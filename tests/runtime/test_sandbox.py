@@ -21,6 +21,7 @@ def python(code):
     return [sys.executable, "-c", code]
 
 
+@pytest.mark.needs("bwrap")
 def test_a_command_gets_its_input_and_variables_and_keeps_what_it_writes(folder):
     box = Sandbox(folder=folder, environment={"WHO": "you"})
     outcome = box.run(["sh", "-c", "wc -c > size; echo $WHO; echo oops >&2; exit 3"], b"x" * 500_000)
@@ -28,10 +29,12 @@ def test_a_command_gets_its_input_and_variables_and_keeps_what_it_writes(folder)
     assert (folder / "size").read_text().strip() == "500000"
 
 
+@pytest.mark.needs("bwrap")
 def test_this_python_runs_with_its_packages(folder):
     assert Sandbox(folder=folder).run(python("import pydantic, sys; print(sys.prefix)")).stdout.strip() == sys.prefix
 
 
+@pytest.mark.needs("bwrap")
 def test_a_python_in_the_home_folder_works_and_shows_nothing_beside_it(tmp_path, folder):
     home = tmp_path / "home"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
@@ -48,6 +51,7 @@ def test_a_python_in_the_home_folder_works_and_shows_nothing_beside_it(tmp_path,
     assert "diary.txt" not in seen
 
 
+@pytest.mark.needs("bwrap")
 def test_keys_and_neighbouring_files_are_out_of_sight(tmp_path, folder, monkeypatch):
     monkeypatch.setenv("EVAL_OPENAI_API_KEY", "made-up-for-this-test")
     (tmp_path / "rubric.yaml").write_text("the answer")
@@ -57,12 +61,14 @@ def test_keys_and_neighbouring_files_are_out_of_sight(tmp_path, folder, monkeypa
     assert "the answer" not in outcome.stdout
 
 
+@pytest.mark.needs("bwrap")
 def test_read_only_files_stay_as_they_are(folder):
     (folder / "test.sh").write_text("exit 1")
     assert Sandbox(folder=folder, read_only=["test.sh"]).run(["sh", "-c", "echo > test.sh || rm test.sh"]).status
     assert (folder / "test.sh").read_text() == "exit 1"
 
 
+@pytest.mark.needs("bwrap")
 @pytest.mark.parametrize("network", [False, True])
 def test_the_network_is_off_unless_asked_for(folder, network):
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -70,6 +76,7 @@ def test_the_network_is_off_unless_asked_for(folder, network):
         assert (Sandbox(folder=folder, network=network).run(connect).status == 0) is network
 
 
+@pytest.mark.needs("bwrap")
 @pytest.mark.parametrize(
     ("limits", "command", "named"),
     [
@@ -84,11 +91,13 @@ def test_each_limit_ends_the_command_and_is_named(folder, limits, command, named
     assert Sandbox(folder=folder, limits=Limits(**limits)).run(command).limit == named
 
 
+@pytest.mark.needs("bwrap")
 def test_no_file_grows_past_the_limit(folder):
     assert Sandbox(folder=folder, limits=Limits(disk_mb=1)).run(["sh", "-c", "seq 1000000 > big"]).status
     assert (folder / "big").stat().st_size == 1 << 20
 
 
+@pytest.mark.needs("bwrap")
 @pytest.mark.parametrize("ending", ["true", "sleep 30"])
 def test_nothing_outlives_the_command(folder, ending):
     script = f"setsid sh -c 'for n in $(seq 500); do echo >> ticks; sleep 0.02; done' & sleep 0.2; {ending}"
@@ -99,6 +108,7 @@ def test_nothing_outlives_the_command(folder, ending):
     assert (folder / "ticks").read_text() == ticks
 
 
+@pytest.mark.needs("bwrap")
 def test_a_command_that_cannot_start_is_our_failure(folder):
     with pytest.raises(CannotGrade, match="could not start: no-such-program"):
         Sandbox(folder=folder).run(["no-such-program"])
@@ -120,6 +130,7 @@ def test_without_a_sandbox_nothing_runs_until_allowed(tmp_path, folder, monkeypa
     assert (folder / "ran").exists()
 
 
+@pytest.mark.needs("bwrap")
 def test_a_scratch_folder_goes_however_it_was_left():
     with scratch_folder() as scratch:
         nest = python("import os\nfor _ in range(1100): os.mkdir('d'); os.chdir('d')\nos.chmod('..', 0)")

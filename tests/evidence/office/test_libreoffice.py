@@ -44,6 +44,7 @@ def saved_as(source, kind):
         return Source(shutil.copyfile(path, source.path.with_suffix(f".{kind}")), f"a.{kind}")
 
 
+@pytest.mark.needs("soffice")
 @pytest.mark.parametrize(
     ("build", "kind"),
     [(report, "doc"), (report, "odt"), (report, "rtf"), (ledger, "xls"), (ledger, "ods"), (talk, "ppt"), (talk, "odp")],
@@ -53,6 +54,7 @@ def test_other_formats_read_like_their_counterparts(tmp_path, build, kind):
     assert (read.kind, read.text, hidden_text(read).strip()) == (kind, "Kiln 412", "Unseen")
 
 
+@pytest.mark.needs("soffice")
 @pytest.mark.parametrize(("build", "kind"), [(ledger, "ods"), (report, "doc")])
 def test_a_damaged_file_is_the_agents_failure(tmp_path, build, kind):
     source = saved_as(build(tmp_path), kind)
@@ -64,6 +66,7 @@ def test_a_damaged_file_is_the_agents_failure(tmp_path, build, kind):
         converted.read(source)
 
 
+@pytest.mark.needs("soffice")
 def test_eight_documents_are_laid_out_at_once(tmp_path):
     sources = [report(tmp_path, pages) for pages in range(1, 9)]
 
@@ -76,6 +79,7 @@ def test_eight_documents_are_laid_out_at_once(tmp_path):
     assert [libreoffice.Printout(path).page_count for path in printed] == list(range(1, 9))
 
 
+@pytest.mark.needs("soffice")
 def test_pages_are_counted_and_spread(tmp_path):
     source = report(tmp_path, 5)
     assert word.page_count(source) == 5
@@ -115,6 +119,7 @@ def server():
         server.shutdown()
 
 
+@pytest.mark.needs("soffice")
 def test_a_linked_picture_is_not_fetched(tmp_path, server):
     document = docx.Document()
     document.add_picture(picture())
@@ -129,6 +134,7 @@ def test_a_linked_picture_is_not_fetched(tmp_path, server):
     assert server.requests == []
 
 
+@pytest.mark.needs("soffice")
 def test_an_opendocument_file_takes_nothing_from_its_links(tmp_path, server):
     (tmp_path / "outside.txt").write_text("From outside")
     (tmp_path / "outside.png").write_bytes(picture("From outside").getvalue())

@@ -26,6 +26,7 @@ def office_rows(path):
     return [(path.parent / row["file"], row) for row in rows if row["file"][-5:] in READERS]
 
 
+@pytest.mark.needs("tesseract")
 def test_documents_with_known_contents(shared):
     facts = json.loads((shared / "documents/facts.json").read_text())
     for name in [name for name in facts if name[-5:] in READERS]:

@@ -166,6 +166,7 @@ def test_text_counts_only_if_a_viewer_sees_it(deck, tmp_path, draw):
     assert ("Kiln" in read.text, "Kiln" in hidden_text(read)) == (draw in SEEN, draw in HIDDEN)
 
 
+@pytest.mark.needs("soffice")
 def test_a_slide_keeps_its_number_after_a_hidden_one(deck, tmp_path):
     on_a_hidden_slide(deck.slides[0])
     deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = "Shown"

@@ -152,6 +152,7 @@ def test_only_footnotes_and_headers_in_use_count(tmp_path):
     assert by_place(read.hidden) == {"unused header": "Never printed", "unused footnote": "Source 8"}
 
 
+@pytest.mark.needs("tesseract")
 def test_a_picture_is_counted_read_and_shown(tmp_path):
     document = docx.Document()
     document.add_picture(picture("Harbour total 4821"))

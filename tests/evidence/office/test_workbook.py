@@ -65,7 +65,9 @@ def test_values_are_displayed_and_located_with_their_formulas(tmp_path):
     assert (table.rows[2], table.formulas, table.numbers["C3"]) == (["", "0.25", "50%", "TRUE"], {"C3": "=B3*2"}, 0.5)
 
 
-@pytest.mark.parametrize("engine_bytes", [10**9, 0], ids=["ironcalc", "libreoffice"])
+@pytest.mark.parametrize(
+    "engine_bytes", [10**9, pytest.param(0, marks=pytest.mark.needs("soffice"))], ids=["ironcalc", "libreoffice"]
+)
 def test_absent_and_stale_results_are_recomputed(tmp_path, monkeypatch, engine_bytes):
     monkeypatch.setattr(recalculation, "_ENGINE_BYTES", engine_bytes)
     book = column_of(40, 2, "=A1+A2", "=A3+1", "=1/0")
@@ -75,6 +77,7 @@ def test_absent_and_stale_results_are_recomputed(tmp_path, monkeypatch, engine_b
     assert (read.text, read.gaps) == ("40\t80\n2\t4\n42\n43\n#DIV/0!", ())
 
 
+@pytest.mark.needs("soffice")
 def test_what_one_engine_lacks_comes_from_the_other(tmp_path):
     lookup = "=_xlfn.XLOOKUP(1,A1:A2,A1:A2)"
     book = column_of(1, 2, "=Rate*10", "=IFERROR(_xlfn.AGGREGATE(9,6,A1:A2),0)", '=TEXT(0.999,"0.00")', lookup + "+A3")
@@ -89,6 +92,7 @@ def test_what_both_engines_lack_is_a_gap_and_no_error(tmp_path):
     assert "2 of the formulas on Sales, from A2" in read.gaps[0]
 
 
+@pytest.mark.needs("soffice")
 def test_a_misspelt_function_is_the_authors_error(tmp_path):
     read = workbook.read(saved(column_of("=SUMM(1)", "=A1+1"), tmp_path / "a.xlsx"))
     assert (read.text.split(), read.gaps) == (["#NAME?", "#NAME?"], ())
@@ -183,6 +187,7 @@ def test_a_chart_takes_its_figures_from_the_cells(tmp_path):
     assert read.properties == {"sheets": 1, "charts": 1, "pictures": 0}
 
 
+@pytest.mark.needs("soffice")
 def test_each_shown_sheet_is_one_picture(tmp_path):
     book = book_of(["Area", "Sum"], *(["North", row] for row in range(500)))
     add_chart(book.active, "E400")
@@ -194,6 +199,7 @@ def test_each_shown_sheet_is_one_picture(tmp_path):
     assert [picture.location for picture in drawn] == ["Sales!E400:N416", "It's far!XFD1048576:XFD1048576"]
 
 
+@pytest.mark.needs("soffice")
 def test_a_picture_shows_values_that_libreoffice_cannot_compute(tmp_path):
     source = saved(column_of(7, "=_xlfn.XLOOKUP(7,A1:A1,A1:A1)*601"), tmp_path / "a.xlsx")
     with open_book(source.path) as book:

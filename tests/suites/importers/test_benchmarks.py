@@ -113,6 +113,7 @@ def test_a_workspace_file_cannot_lie_outside(load, tmp_path, name):
         load({"task.md": text})
 
 
+@pytest.mark.needs("bwrap")
 @pytest.mark.parametrize(
     ("changes", "completion"),
     [
