@@ -7,7 +7,6 @@ is taken off. Contenders take turns, and the medians are shown.
 """
 
 import json
-import resource
 import statistics
 import subprocess
 import sys
@@ -19,15 +18,13 @@ COMMAND = "cat > answer.txt; echo done"
 ROUNDS = 5
 
 
-def timed(command: list[str], folder: Path) -> tuple[float, float]:
-    """Wall and CPU seconds."""
-    began, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+def timed(command: list[str], folder: Path) -> float:
+    began = time.perf_counter()
     subprocess.run(command, cwd=folder, input=b"goal", capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - began, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return time.perf_counter() - began
 
 
-def job(count: int) -> list[tuple[float, float]]:
+def job(count: int) -> list[float]:
     """A first run, then a rerun."""
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -41,22 +38,18 @@ def job(count: int) -> list[tuple[float, float]]:
         return [timed([*command, "--agent-concurrency", "1"], folder) for _ in range(2)]
 
 
-def one_round(count: int) -> dict[str, list[float]]:
+def one_round(count: int) -> dict[str, float]:
     with TemporaryDirectory() as name:
-        bare = [
-            sum(part) for part in zip(*(timed(["sh", "-c", COMMAND], Path(name)) for _ in range(count)), strict=True)
-        ]
-    first, again = ([a - b for a, b in zip(*pair, strict=True)] for pair in zip(job(count + 1), job(1), strict=True))
+        bare = sum(timed(["sh", "-c", COMMAND], Path(name)) for _ in range(count))
+    first, again = (many - one for many, one in zip(job(count + 1), job(1), strict=True))
     return {"bare command": bare, "run": first, "rerun": again}
 
 
 def main() -> None:
     count = int(sys.argv[1]) if sys.argv[1:] else 100
     rounds = [one_round(count) for _ in range(ROUNDS)]
-    print(f"{'ms a task':14}{'Wall':>8}{'CPU':>8}")
     for name in rounds[0]:
-        wall, cpu = (statistics.median(one[name][part] for one in rounds) * 1000 / count for part in (0, 1))
-        print(f"{name:14}{wall:8.1f}{cpu:8.1f}")
+        print(f"{name:14}{statistics.median(one[name] for one in rounds) * 1000 / count:6.1f} ms a task")
 
 
 if __name__ == "__main__":

@@ -261,7 +261,7 @@ def test_predicted_steps_are_graded_step_by_step(project, chat_server):
     dialog += [{"role": "tool", "content": {"type": "text", "content": "12"}}, {"role": "assistant", "content": "12"}]
     tool = {"name": "Calculator", "description": "Sums.", "inputs": [{"name": "expression", "type": "text"}]}
     entry = {"tools": [tool], "files": [], "dialogs": dialog, "gt_answer": {"whitelist": [["12"]]}}
-    write_files(project, {"dataset.json": json.dumps({"0": entry})})
+    write_files(project, {"dataset.json": json.dumps({"0": entry}), "toolmeta.json": json.dumps({"Calculator": tool})})
     chat_server.script = lambda _: "It is 12."
     options = {"agent": "react", "mode": "step-by-step", "model": "m", "base_url": chat_server.url}
     metrics = gta_grader.run("dataset.json", options, judge="none").runs["react"].metrics
