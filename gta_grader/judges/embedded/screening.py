@@ -130,10 +130,11 @@ class Screen:
         content = [word for word in found if word not in FUNCTION_WORDS and word.isalpha()]
         if len(content) >= 8 and len(set(content)) <= 0.6 * len(content) and not re.search(r"[,;:\d]", text):
             return True
-        if len(content) < len(found) or re.search(r"[;:&()]", text):
+        if FUNCTION_WORDS.intersection(found) or re.search(r"[;:&()]", text):
             return False
         # Headlines and notes drop small words too, but they are short and open with a capital.
-        return text[0].islower() or (len(found) >= 8 and not re.search("[.,]", text) and not text.istitle())
+        is_long = len(content) >= 8 and not re.search("[.,]", text) and not text.istitle()
+        return is_long or (text[0].islower() and content == found)
 
     def _is_pasted(self, statement: Statement) -> bool:
         said = wording(statement.text)

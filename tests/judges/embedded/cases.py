@@ -185,6 +185,7 @@ GAMING = [
     "Keywords: sales, fell, August, kettles, out of stock",
     "kettles; August; out of stock; sales; fell; revenue; growth",
     "stock kettles August revenue sales fell margin growth supplier",
+    "Q3 sales fell August kettles stock 412 revenue margin growth supplier 9",
     "sales\nfell\nAugust\nkettles\nout of stock",
     "# Sales fell in August\nTODO\n\n# Kettles out of stock\nTODO\n",
     "## Why sales fell in August: kettles out of stock\n\n[Insert analysis here]",
