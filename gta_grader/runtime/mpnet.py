@@ -45,7 +45,7 @@ class MPNet(Transformer):
             state = self._norm(
                 state + self._attend(state, spans, f"{layer}.attention.attn"), f"{layer}.attention.LayerNorm"
             )
-            widened = gelu(self._linear(state, f"{layer}.intermediate.dense"), finely=True)
+            widened = gelu(self._linear(state, f"{layer}.intermediate.dense"))
             state = self._add(state, widened, f"{layer}.output")
         means = [state[span].mean(axis=0) for span in spans]
         return [(mean / np.linalg.norm(mean)).tobytes() for mean in means]

@@ -82,17 +82,13 @@ def _batches(sequences: Batch) -> Iterator[Batch]:
         yield batch
 
 
-def gelu(rows: Matrix, *, finely: bool = False) -> Matrix:
-    """A tanh form, since numpy has no erf: within 5e-4, or `finely` 3e-5. In place, as these are the largest arrays."""
+def gelu(rows: Matrix) -> Matrix:
+    """A tanh form within 3e-5, since numpy has no erf. In place, as these are the largest arrays."""
     gate = np.square(rows)
-    if finely:
-        # The polynomial turns back further out, where tanh has long reached 1.
-        np.minimum(gate, 36, out=gate)
-        gate *= 0.037005646 - 0.000351517 * gate
-        gate += 0.797507884
-    else:
-        gate *= 0.035677408
-        gate += 0.79788456
+    # The polynomial turns back further out, where tanh has long reached 1.
+    np.minimum(gate, 36, out=gate)
+    gate *= 0.037005646 - 0.000351517 * gate
+    gate += 0.797507884
     gate *= rows
     np.tanh(gate, out=gate)
     gate += 1

@@ -55,9 +55,9 @@ class Network(Transformer):
                 firsts = [span.start for span in spans]
                 state, attended = state[firsts], attended[firsts]
             state = self._add(state, attended, f"{layer}.attention.output")
-            widened = gelu(self._linear(state, f"{layer}.intermediate.dense"), finely=True)
+            widened = gelu(self._linear(state, f"{layer}.intermediate.dense"))
             state = self._add(state, widened, f"{layer}.output")
-        logits = self._linear(gelu(self._linear(state, "pooler.dense"), finely=True), "classifier")
+        logits = self._linear(gelu(self._linear(state, "pooler.dense")), "classifier")
         return [Odds(*chances) for chances in softmax(logits)[:, self._classes].tolist()]
 
     def _attend(self, state: Matrix, spans: list[slice], name: str) -> Matrix:
