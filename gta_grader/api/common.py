@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Coroutine, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +13,11 @@ Result = TypeVar("Result")
 
 def as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
     return [Path(one).expanduser() for one in ([given] if isinstance(given, str | os.PathLike) else given)]
+
+
+def is_watched() -> bool:
+    """Whether a progress bar would reach a person: at a terminal or in a notebook."""
+    return "ipykernel" in sys.modules or sys.stderr.isatty()
 
 
 def run_to_end(job: Coroutine[Any, Any, Result]) -> Result:

@@ -12,7 +12,7 @@ from tempfile import mkdtemp
 from typing import Any
 
 from gta_grader import __version__
-from gta_grader.api.common import PathLike, as_paths, run_to_end
+from gta_grader.api.common import PathLike, as_paths, is_watched, run_to_end
 from gta_grader.grading import Grader, JudgeChoice, OutFolder, ResultSpool, Settings, grade_runs
 from gta_grader.harnesses import kept
 from gta_grader.model import InputError, Run
@@ -60,7 +60,7 @@ def grade(
     out: PathLike | None = None,
     judge: JudgeChoice = None,
     submissions: bool = False,
-    progress: bool = False,
+    progress: bool | None = None,
     **options: Any,
 ) -> Results:
     """Grades each run against the rubrics. `options` are the fields of `Settings`.
@@ -80,7 +80,7 @@ async def agrade(
     out: PathLike | None = None,
     judge: JudgeChoice = None,
     submissions: bool = False,
-    progress: bool = False,
+    progress: bool | None = None,
     **options: Any,
 ) -> Results:
     """`grade`, for a running event loop."""
@@ -89,6 +89,7 @@ async def agrade(
     opened = _open(_run_specs(runs), suite, submissions)
     results = new_results(out)
     refuse_writing_inside(opened, results.out)
+    progress = is_watched() if progress is None else progress
     async with grader_for(results.out, settings, judge, progress) as grader:
         await grade_into(results, grader, suite, rubric_paths, opened, progress=progress, submissions=submissions)
     return results

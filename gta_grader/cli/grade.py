@@ -1,7 +1,6 @@
 """`gta-grader grade`"""
 
 import argparse
-import sys
 from typing import TYPE_CHECKING
 
 from gta_grader.cli.judge_options import add_judge_options, judge_settings
@@ -46,7 +45,6 @@ def execute(options: argparse.Namespace) -> int:
         submissions=options.submissions,
         dry_run=options.dry_run,
         stages=options.stages,
-        progress=sys.stderr.isatty(),
         **judge_settings(options),
     )
     return show_outcome(results, options)

@@ -3,6 +3,7 @@ import io
 import pytest
 from PIL import Image
 
+from tests.evidence.samples import pdf, say
 from tests.support.chat_server import ChatServer, completion, error, find_quoted, verdict
 
 
@@ -261,3 +262,19 @@ def test_two_models_of_one_name_keep_their_own_votes(grade_task, chat_server):
         panel = [f"m@{chat_server.url}", f"m@{other.url}"]
         assert [grade_task([saying("x")], {"a.md": "x"}, judge=panel).score for _ in range(2)] == [6, 6]
         other.shutdown()
+
+
+def test_a_late_page_is_found_and_can_be_asked_for(grade_task, chat_server):
+    def script(request):
+        if "Berth 4471" in request.evidence and "page 301" in request.evidence:
+            return {"verdicts": [verdict("a", 10, ["Berth 4471"])]}
+        return {"verdicts": [verdict("a", 0, decided=False)], "lookups": [{"location": "pages 301-302"}]}
+
+    words = [
+        "Berth 4471" if page == 300 else "Nothing of note happened at the quay that day." for page in range(1, 401)
+    ]
+    files = {"log.pdf": pdf(*map(say, words))}
+    chat_server.script = script
+    (leaf,) = grade_task([saying("Berth 4471")], files, judge=chat_server, context_tokens=4000, pictures=0).checkpoints
+    assert (leaf.quotes[0].location, len(chat_server.requests)) == ("page 300", 2)
+    assert "Berth 4471" in chat_server.requests[0].evidence
