@@ -85,6 +85,7 @@ def test_markdown_that_a_viewer_hides(exhibit_of, markup):
         "````\n```\n<!-- Kiln 412 -->\n````",
         "Write `<!-- Kiln 412 -->` there.",
         "    <!-- Kiln 412 -->",
+        "Write \\<!-- Kiln 412 --> there.",
         "Start with <!-- and Kiln 412",
         "Use a <script> tag. Kiln 412",
         '<div style="background:navy"><b style="color:white">Kiln 412</b></div>',

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from gta_grader.evidence.document import Document, Heading, Passage, Source, Table
+from gta_grader.evidence.document import Document, Heading, Source, Table
+from gta_grader.evidence.readers.markdown_hidden import Span, split_hidden
 from gta_grader.evidence.readers.text import line_passages, text_of
 
 # These run on text with a newline put before it: a pattern that starts with a literal is many times faster than "^".
@@ -27,18 +28,14 @@ def tables(source: Source) -> list[Table]:
 
 
 def read_markdown(text: str) -> Document:
-    hidden: list[Passage] = []
-    if "<" in text or "]:" in text:
-        from gta_grader.evidence.readers.markdown_hidden import split_hidden
-
-        text, hidden = split_hidden(text)
+    text, hidden = split_hidden(text, _fenced_spans(text))
     return Document(
         kind="markdown", passages=tuple(line_passages(text)), hidden=tuple(hidden), headings=tuple(_headings(text))
     )
 
 
-def fenced_spans(text: str) -> list[tuple[int, int]]:
-    return [(block.start(), block.end() - 1) for block in _BLOCKS.finditer(f"\n{text}\n") if block["fence"]]
+def _fenced_spans(text: str) -> Iterator[Span]:
+    yield from ((block.start(), block.end() - 1) for block in _BLOCKS.finditer(f"\n{text}\n") if block["fence"])
 
 
 def pipe_tables(text: str) -> Iterator[Table]:

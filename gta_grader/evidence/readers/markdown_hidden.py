@@ -1,15 +1,14 @@
 """What a Markdown viewer would not show: comments, unused link definitions and hidden HTML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gta_grader.evidence.document import Passage
-from gta_grader.evidence.readers.markdown import fenced_spans
 from gta_grader.evidence.styles import declarations, is_concealed
 
 _CODE_SPAN = re.compile(r"(?<![`\\])(`++)(?:[^\n]|\n(?!\n)){1,1000}?(?<!`)\1(?!`)")
 _INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)[^\n]*\n?)+")
-_MARKUP = re.compile(r"<(?:!--|(?P<closing>/)?(?P<tag>[a-zA-Z][a-zA-Z\d]*+)(?P<attributes>\s[^<>]*+)?>)")
+_MARKUP = re.compile(r"<(?<!\\<)(?:!--|(?P<closing>/)?(?P<tag>[a-zA-Z][a-zA-Z\d]*+)(?P<attributes>\s[^<>]*+)?>)")
 _MAY_HIDE = re.compile(r"<(?i:!--|script|style|template|[a-z][^<>]*?(?:hidden|style|color))")
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 _DEFINITION = re.compile(
@@ -24,11 +23,11 @@ _VOID = frozenset({"br", "hr", "img", "input", "meta", "link", "source", "wbr"})
 Span = tuple[int, int]
 
 
-def split_hidden(text: str) -> tuple[str, list[Passage]]:
-    """The visible text, with each line where it was, and what was taken out."""
-    if not _MAY_HIDE.search(text) and "]:" not in text:
+def split_hidden(text: str, fences: Iterable[Span]) -> tuple[str, list[Passage]]:
+    """The visible text, with each line where it was, and what was taken out. `fences` are the code blocks."""
+    if not ("<" in text and _MAY_HIDE.search(text)) and "]:" not in text:
         return text, []
-    prose = _blank(text, fenced_spans(text))
+    prose = _blank(text, fences)
     prose = _blank(prose, [code.span() for code in _CODE_SPAN.finditer(prose)])
     prose = _blank(prose, [code.span() for code in _INDENTED_CODE.finditer(prose) if not _in_list(prose, code.start())])
     visible, hidden, offset, line = [], [], 0, 1
@@ -44,7 +43,7 @@ def split_hidden(text: str) -> tuple[str, list[Passage]]:
     return "".join(visible) + text[offset:], hidden
 
 
-def _blank(text: str, spans: list[Span]) -> str:
+def _blank(text: str, spans: Iterable[Span]) -> str:
     """The text with code filled in, so that nothing is found there and all else keeps its offset."""
     parts, offset = [], 0
     for start, end in spans:
