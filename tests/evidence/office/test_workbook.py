@@ -51,7 +51,7 @@ def no_libreoffice(monkeypatch):
     monkeypatch.setenv("PATH", "")
 
 
-def test_values_are_displayed_and_located_with_their_formulas(tmp_path):
+def test_values_are_displayed_and_located_with_their_formulas(tmp_path, no_libreoffice):
     book = book_of(["Two\nlines", None, date(2026, 5, 3)], [], [None, 0.25, "=B3*2", True])
     book.active["C3"].number_format = "0%"
     book.active["A1"].comment = Comment("Checked", "me")
@@ -120,6 +120,14 @@ def white_by_theme(sheet):
     sheet["B1"].font = Font(color=Color(theme=0))
 
 
+def white_by_the_palette(sheet):
+    sheet["B1"].font = Font(color=Color(indexed=9))
+
+
+def white_by_format(sheet):
+    sheet["B1"].number_format = "[White]@"
+
+
 def one_white_run(sheet):
     sheet["B1"] = CellRichText("Seen ", TextBlock(InlineFont(color="FFFFFF"), "Kiln"))
 
@@ -166,6 +174,7 @@ def merged_past_a_hidden_row(sheet):
 
 
 HIDDEN = [white, white_by_theme, one_white_run, tiny, blank_format, hidden_row, hidden_column, hidden_sheet]
+HIDDEN += [white_by_the_palette, white_by_format]
 SEEN = [white_on_dark, white_on_a_conditional_fill, white_in_a_table, merged_past_a_hidden_row]
 
 

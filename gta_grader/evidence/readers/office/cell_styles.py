@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, TypeAlias
 
-from gta_grader.evidence.contrast import WHITE, Colour, blends, from_hex
+from gta_grader.evidence.contrast import NAMED, WHITE, Colour, blends, from_hex
 from gta_grader.evidence.readers.office.colours import SMALLEST_POINTS, relit, theme_colours
 from gta_grader.evidence.readers.office.number_formats import BUILT_IN
 from gta_grader.evidence.readers.office.package import Element, Package, attribute, integer
@@ -12,7 +12,7 @@ from gta_grader.evidence.readers.office.package import Element, Package, attribu
 Text: TypeAlias = str | tuple[tuple[str, tuple[Colour, float] | None], ...]
 
 _THEME_ORDER = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1, 7)))
-_INDEXED = {"0": (0, 0, 0), "1": WHITE, "8": (0, 0, 0), "9": WHITE}
+_INDEXED: dict[str, Colour] = {"0": (0, 0, 0), "1": WHITE, "8": (0, 0, 0), "9": WHITE}
 _FORMAT_COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|white|yellow|color ?\d+)\]", re.IGNORECASE)
 _ESCAPE = re.compile(r"_x(00[\dA-Fa-f]{2})_")
 
@@ -28,7 +28,9 @@ class CellStyles:
     def __init__(self, package: Package) -> None:
         self._theme = theme_colours(package.related_xml(package.main, "theme"))
         root = package.related_xml(package.main, "styles")
-        self._palette = {} if root.find("{*}colors/{*}indexedColors") is not None else _INDEXED
+        own = enumerate(root.iterfind("{*}colors/{*}indexedColors/*"))
+        # From 64 on, an index names a colour of the system.
+        self._palette = {str(index): from_hex(entry.get("rgb")) for index, entry in own if index < 64} or _INDEXED
         codes = BUILT_IN | {integer(code.get("numFmtId")): code.get("formatCode", "") for code in _all(root, "numFmts")}
         fonts = dict(enumerate(map(self._font, _all(root, "fonts"))))
         fills = dict(enumerate(map(self._fill, _all(root, "fills"))))
@@ -37,8 +39,9 @@ class CellStyles:
             code = codes.get(integer(entry.get("numFmtId")), "General")
             ink, size = fonts.get(integer(entry.get("fontId")), (None, 11))
             fill = fills.get(integer(entry.get("fillId")))
-            is_faint = blends(ink, [fill]) and not _FORMAT_COLOUR.search(code)
-            self.by_index[index] = CellStyle(code, fill, size < SMALLEST_POINTS, is_faint)
+            if painted := _FORMAT_COLOUR.search(code):  # With several sections, the colour depends on the value.
+                ink = None if ";" in code else NAMED.get(painted[0][1:-1].lower())
+            self.by_index[index] = CellStyle(code, fill, size < SMALLEST_POINTS, blends(ink, [fill]))
 
     def text(self, holder: Element) -> Text:
         """Of a shared or inline string, without its phonetic guide."""

@@ -1,9 +1,13 @@
 """Recomputes formulas with IronCalc. Where it may be the engine that fails, LibreOffice is asked too."""
 
+import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
+from zipfile import ZipFile
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.readers.office import libreoffice
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
 _ENGINE_BYTES = 250 * limits.MEGABYTE
 # An error of IronCalc's own, which it hands on to every formula that depends on the cell.
 _UNCOMPUTED = "#N/IMPL!"
+_COMMENTS_LINK = re.compile(rb'<Relationship [^<>]*/relationships/comments"[^<>]*/>')
 
 
 def recalculate(book: Book) -> list[str]:
@@ -56,7 +61,8 @@ def _load(book: Book) -> "Model | None":
     if is_true(attribute(book.root, "{*}calcPr", "iterate")):  # Circular on purpose.
         return None
     try:
-        model = ironcalc.load_from_xlsx(str(book.path))
+        with _without_comments(book) as path:
+            model = ironcalc.load_from_xlsx(str(path))
         if [sheet["name"] for sheet in model.get_worksheets_properties()] != [sheet.name for sheet in book.sheets]:
             return None
         for index, sheet in enumerate(book.sheets):
@@ -68,6 +74,21 @@ def _load(book: Book) -> "Model | None":
             raise
         return None
     return model
+
+
+@contextmanager
+def _without_comments(book: Book) -> Iterator[Path]:
+    """IronCalc refuses a workbook that names its comments by an absolute path, as openpyxl does."""
+    package = book.package
+    if not any(package.related(sheet.part, "comments") for sheet in book.sheets):
+        yield book.path
+        return
+    with TemporaryDirectory(prefix="gta-grader-") as folder:
+        with ZipFile(path := Path(folder, "book.xlsx"), "w") as copy:
+            for name in package.archive.namelist():
+                data = package.archive.read(name)
+                copy.writestr(name, _COMMENTS_LINK.sub(b"", data) if name.endswith(".rels") else data)
+        yield path
 
 
 def _addresses(book: Book) -> Iterator[Address]:
