@@ -24,7 +24,7 @@ from gta_grader.runtime.store import Store, key_of
 from gta_grader.runtime.workers import Workers
 
 # Raise this when a reader's output changes, so that stored readings are made again.
-_READERS_VERSION = "3"
+_READERS_VERSION = "4"
 _SMALL_BYTES = 64_000
 _PROGRAMS = (("tesseract",), ("soffice", "libreoffice"), ("ffmpeg",), ("ffprobe",))
 _SETTINGS = ("GTA_GRADER_OCR_LANGUAGES", "GTA_GRADER_SPEECH_MODEL")

@@ -37,6 +37,7 @@ def is_concealed(style: Mapping[str, str], *, on_white: bool) -> bool:
         style.get("display") == "none"
         or style.get("visibility") in ("hidden", "collapse")
         or (_pixels(style, "opacity", 1) < 0.05 and "animation" not in style)
+        or (style.get("transform") == "scale(0)" and "animation" not in style)
         or _pixels(style, "font-size", 16) < _TINY_PIXELS
         or min(_pixels(style, name, 0) for name in ("left", "top", "text-indent", "margin-left")) <= _FAR_OFF_PIXELS
         or (clipped and min(_pixels(style, name, 9) for name in ("width", "height", "max-height")) <= 1)

@@ -20,6 +20,10 @@ HIDDEN = {
     "tiny": "<p style='font-size:1px'>@</p>",
     "off left": "<p style='position:absolute;left:-9999px'>@</p>",
     "collapsed": "<p style='height:0;overflow:hidden'>@</p>",
+    "shrunk": "<p style='transform:scale(0)'>@</p>",
+    "variable": "<style>:root { --ink: #fff } .pale { color: var(--ink) }</style><p class=pale>@</p>",
+    "invisible": "<div style='visibility:hidden'><p>@</p></div>",
+    "moved off": "<svg viewBox='0 0 300 40' width=300><text transform='translate(900, 20)'>@</text></svg>",
     "input": "<input type=hidden value='@'>",
 }
 HIDDEN_IN_A_BROWSER = {
@@ -35,6 +39,10 @@ VISIBLE = {
     "layered": "<div style='position:relative'><i style='position:absolute;inset:0;background:#000'></i>"
     "<p style='position:relative;color:#fff'>@</p></div>",
     "size restored": "<div style='font-size:0'><span style='font-size:14px'>@</span></div>",
+    "shown again": "<div style='visibility:hidden'><p style='visibility:visible'>@</p></div>",
+    "moved in": "<svg viewBox='0 0 300 40' width=300><text x=900 y=20 transform='translate(-890)'>@</text></svg>",
+    "used": "<svg width=300 height=40><defs><text id=once y=20>@</text></defs><use href='#once'/></svg>",
+    "symbol": "<svg width=300 height=40><symbol id=sign><text y=20>@</text></symbol><use xlink:href='#sign'/></svg>",
     "details": "<details><summary>More</summary>@</details>",
     "hover": "<style>.tip {display:none} .menu:hover .tip {display:block}</style><p class=menu>?<b class=tip>@</b></p>",
     "field": "<input value='@'>",

@@ -125,6 +125,24 @@ def on_a_hidden_slide(slide):
     slide.element.set("show", "0")
 
 
+def under_a_rectangle(slide, text="Kiln", kind=MSO_SHAPE.RECTANGLE):
+    write(slide.shapes.add_textbox(*BOX), text)
+    return fill(slide.shapes.add_shape(kind, *BOX), NAVY)
+
+
+def under_an_oval(slide):
+    under_a_rectangle(slide, kind=MSO_SHAPE.OVAL)
+
+
+def spilling_from_under_a_rectangle(slide):
+    under_a_rectangle(slide, "A line that runs on far past its box, to the Kiln")
+
+
+def under_a_tinted_pane(slide):
+    (colour,) = under_a_rectangle(slide).element.xpath("p:spPr//a:srgbClr")
+    colour.append(colour.makeelement(colour.tag.replace("srgbClr", "alpha"), val="30000"))
+
+
 def over_a_dark_shape(slide):
     fill(slide.shapes.add_shape(MSO_SHAPE.OVAL, *BOX), NAVY)
     white_box(slide)
@@ -154,9 +172,9 @@ def partly_off_the_slide(slide):
 
 
 HIDDEN = [white_box, beside_a_dark_shape, in_the_background_colour, white_by_the_shapes_style, black_by_the_master]
-HIDDEN += [tiny, moved_off_with_its_group, in_a_row_below_the_slide, on_a_hidden_slide]
+HIDDEN += [tiny, moved_off_with_its_group, in_a_row_below_the_slide, on_a_hidden_slide, under_a_rectangle]
 SEEN = [over_a_dark_shape, over_a_picture, on_a_dark_master, over_a_band_of_the_layout, in_a_styled_table]
-SEEN += [partly_off_the_slide]
+SEEN += [partly_off_the_slide, under_an_oval, spilling_from_under_a_rectangle, under_a_tinted_pane]
 
 
 @pytest.mark.parametrize("draw", HIDDEN + SEEN)

@@ -56,6 +56,7 @@ class Sight {
   // A text node, or an element with words of its own, such as an input.
   reads(node) {
     const element = node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node);
+    if (element.closest("defs, symbol")) return this.#isUsed(element);
     const box = boxOf(node);
     if (!this.shows(element, box) || Math.min(box.height, box.width * 4) < TINY) return false;
     if (!isDrawing(element) && parseFloat(styleOf(element).fontSize) < TINY) return false;
@@ -71,6 +72,18 @@ class Sight {
     const { scrollX, scrollY } = element.ownerDocument.defaultView;
     const rightToLeft = styleOf(element.ownerDocument.documentElement).direction === "rtl";
     return scrolled || ((rightToLeft || box.right + scrollX > 0) && box.bottom + scrollY > 0);
+  }
+
+  // A definition is drawn wherever a <use> names it.
+  #isUsed(element) {
+    for (const outer of lineage(element)) {
+      const { display, visibility, opacity } = styleOf(outer);
+      if (outer.localName === "defs" || visibility !== "visible" || opacity < 0.05) break;
+      if (display === "none" && outer.localName !== "symbol") break;
+      const uses = outer.id ? element.ownerDocument.querySelectorAll(`use[*|href="#${CSS.escape(outer.id)}"]`) : [];
+      if ([...uses].some((use) => this.shows(use) && boxOf(use).height >= TINY)) return true;
+    }
+    return false;
   }
 
   // What an element inherits from those around it. `ground` is null where a picture or a gradient lies behind it.
@@ -108,7 +121,7 @@ class Sight {
       opacity: outer.opacity * (style.animationIterationCount.includes("infinite") ? 1 : opacity),
       collapsed: collapsed || outer.collapsed,
       scrolled: outer.scrolled || (clips && /auto|scroll/.test(style.overflow)) || element.scrollTop > 0,
-      frame: element.localName === "svg" && (clips || isRoot) ? box : outer.frame,
+      frame: element.localName === "svg" && (style.overflow !== "visible" || isRoot) ? box : outer.frame,
       ground: unknown || (!outer.ground && fill[3] < 1) ? null : over(fill, outer.ground ?? WHITE),
     };
   }

@@ -1,6 +1,7 @@
 """Walks HTML or SVG without a browser: no script runs, and only plain style rules count."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -19,22 +20,31 @@ _INLINE = re.compile(
 _ROLES = {"table": "table", "tr": "row", **{f"h{level}": f"h{level}" for level in range(1, 7)}}
 _SVG_STYLES = ("display", "visibility", "opacity", "font-size")
 _SHAPES = "rect, circle, ellipse, path, polygon, image"
+_TRANSLATE = re.compile(r"translate\(\s*(-?\d*\.?\d+)(?:[\s,]+(-?\d*\.?\d+))?\s*\)")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_CSS_VARIABLE = re.compile(r"[{;]\s*+(--[\w-]++)\s*:([^;{}]{0,100})")
 _CSS_PIECE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _WORDLESS_INPUTS = ("checkbox", "radio", "password", "file", "color", "range", "image")
 
 
 class _Context(NamedTuple):
     hidden: bool = False
+    # Unlike the other ways to hide, this one can be undone further in.
+    invisible: bool = False
     filled: bool = False
     preformatted: bool = False
-    # An SVG's left, top, right and bottom, while no transform has moved them.
+    # An SVG's left, top, right and bottom, unless a transform does more than shift them.
     canvas: tuple[float, ...] | None = None
+
+    @property
+    def conceals(self) -> bool:
+        return self.hidden or self.invisible
 
 
 def walk(tree: LexborHTMLParser) -> Iterator[Event]:
     """Depth first, with a stack of its own, since markup may nest deeper than Python recurses."""
     rules = rule_styles(tree)
+    used = {target for use in tree.css("use") for name, target in use.attributes.items() if name.endswith("href")}
     # What we cannot follow may put a dark fill behind white text.
     filled = tree.css_first("link[rel~=stylesheet], script[src]") is not None
     pending: list[tuple[LexborNode | str, _Context]] = [(tree.root, _Context(filled=filled))] if tree.root else []
@@ -43,15 +53,19 @@ def walk(tree: LexborHTMLParser) -> Iterator[Event]:
         if isinstance(node, str):
             yield "close", node
         elif node.is_text_node:
-            yield "hidden" if context.hidden else "pre" if context.preformatted else "text", node.text_content or ""
+            yield "hidden" if context.conceals else "pre" if context.preformatted else "text", node.text_content or ""
         elif node.is_element_node and node.tag not in _CODE:
+            if used and f"#{node.id}" in used:  # A definition is drawn wherever a <use> names it.
+                context = _Context(filled=True)
+            elif node.tag in _NOT_DRAWN:
+                context = context._replace(hidden=True)
             context = _enter(node, rules.get(node.mem_id, {}), context)
             if role := _role(node, context):
                 yield "open", role
                 pending.append((role, context))
             if node.tag == "input" and node.attributes.get("type") not in _WORDLESS_INPUTS:
                 shown = node.attributes.get("value") or node.attributes.get("placeholder") or ""
-                yield "hidden" if context.hidden else "text", f" {shown} "
+                yield "hidden" if context.conceals else "text", f" {shown} "
             pending += [(child, context) for child in reversed(list(node.iter(include_text=True)))]
 
 
@@ -81,7 +95,9 @@ def _enter(node: LexborNode, from_rules: dict[str, str], context: _Context) -> _
     filled = (
         context.filled or not all(map(is_white, fills)) or style.get("position") in ("absolute", "fixed", "relative")
     )
-    canvas = None if "transform" in attributes else context.canvas
+    canvas = _shifted(context.canvas, attributes.get("transform"))
+    visibility = style.pop("visibility", "")
+    invisible = visibility in ("hidden", "collapse") or (context.invisible and visibility != "visible")
     if node.tag == "svg":
         canvas = _canvas(attributes)
         filled |= any(not is_white(shape.attributes.get("fill") or "") for shape in node.css(_SHAPES))
@@ -96,12 +112,11 @@ def _enter(node: LexborNode, from_rules: dict[str, str], context: _Context) -> _
         style = {name: value for name, value in style.items() if name not in ("color", "font-size")}
     hidden = (
         context.hidden
-        or node.tag in _NOT_DRAWN
         or (node.tag == "input" and (attributes.get("type") or "").lower() == "hidden")
         or (node.tag == "text" and _is_off(canvas, attributes))
         or is_concealed(style, on_white=not filled)
     )
-    return _Context(hidden, filled, context.preformatted or node.tag in ("pre", "textarea"), canvas)
+    return _Context(hidden, invisible, filled, context.preformatted or node.tag in ("pre", "textarea"), canvas)
 
 
 def _canvas(attributes: dict[str, str | None]) -> tuple[float, ...] | None:
@@ -110,6 +125,13 @@ def _canvas(attributes: dict[str, str | None]) -> tuple[float, ...] | None:
         left, top, width, height = map(float, box.replace("px", "").replace(",", " ").split())
         return left, top, left + width, top + height
     return None
+
+
+def _shifted(canvas: tuple[float, ...] | None, transform: str | None) -> tuple[float, ...] | None:
+    if not canvas or not transform:
+        return canvas
+    shift = _TRANSLATE.fullmatch(transform.strip())
+    return shift and tuple(edge - float(by) for edge, by in zip(canvas, shift.groups("0") * 2, strict=True))
 
 
 def _is_off(canvas: tuple[float, ...] | None, attributes: dict[str, str | None]) -> bool:
@@ -123,6 +145,11 @@ def _is_off(canvas: tuple[float, ...] | None, attributes: dict[str, str | None])
 def rule_styles(tree: LexborHTMLParser) -> dict[int, dict[str, str]]:
     """What the page's own style sheets say of each element, by its `mem_id`."""
     css = _CSS_COMMENT.sub("", "".join(sheet.text() for sheet in tree.css("style")))
+    # A variable that is set once has that value wherever it is used.
+    settings = _CSS_VARIABLE.findall(css)
+    counts = Counter(name for name, _ in settings)
+    variables = {name: value.strip() for name, value in settings if counts[name] == 1}
+    css = re.sub(r"var\((--[\w-]+)\)", lambda use: variables.get(use[1], use[0]), css)
     styles: dict[int, dict[str, str]] = {}
     for selector, body in sorted(_plain_rules(css), key=lambda rule: (rule[0].count("#"), rule[0].count("."))):
         style = parse_declarations(body)

@@ -1,8 +1,8 @@
 """Where the shapes on a slide or a sheet stand, what lies behind each, and which of their text is seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import hypot
+from math import ceil, hypot
 from typing import NamedTuple
 
 from gta_grader.evidence.contrast import Colour, blends
@@ -18,6 +18,8 @@ from gta_grader.evidence.readers.office.equations import linear
 from gta_grader.evidence.readers.office.numerals import numeral
 from gta_grader.evidence.readers.office.package import A, Element, attribute, integer, is_true, local_name
 
+# In EMU.
+_POINT = 12_700
 _MASTER_KINDS = {"ctrTitle": "title", **{kind: kind for kind in ("title", "dt", "ftr", "sldNum")}}
 _NUMERALS = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
 
@@ -64,6 +66,17 @@ class Shape:
     @property
     def is_upright(self) -> bool:
         return not integer(attribute(self.element, "*/{*}xfrm", "rot"))
+
+    @property
+    def is_rectangle(self) -> bool:
+        return self.is_upright and attribute(self.element, f"*/{A}prstGeom", "prst") == "rect"
+
+    @property
+    def is_lid(self) -> bool:
+        """Whether nothing within its box shows through."""
+        fill = fill_of(self.element.find("{*}spPr"))
+        is_opaque = fill is not None and fill.tag == A + "solidFill" and fill.find(f"*/{A}alpha") is None
+        return is_opaque and self.is_rectangle and not self.hidden
 
     def paint(self, theme: Theme) -> list[Colour]:
         """Its fill, or nothing if what lies behind it shows through."""
@@ -146,10 +159,29 @@ def backdrops(shape: Shape, beneath: Sequence[tuple[Shape, Colour]], background:
     for other, colour in reversed(beneath):
         if shape.box is None or other.box is None or other.box.meets(shape.box):
             colours.append(colour)
-            is_rectangle = other.is_upright and attribute(other.element, f"*/{A}prstGeom", "prst") == "rect"
-            if is_rectangle and shape.box and other.box and other.box.holds(shape.box):
+            if other.is_rectangle and shape.box and other.box and other.box.holds(shape.box):
                 return colours
     return [*colours, background]
+
+
+def is_covered(shape: Shape, above: Iterable[Shape]) -> bool:
+    """Whether a text shape lies under one of these lids, with too few letters to spill out from under it."""
+    if shape.box is None or (body := shape.element.find("{*}txBody")) is None:
+        return False
+    lids = [lid.box for lid in above if lid.box and lid.box.holds(shape.box)]
+    if not lids:
+        return False
+    points = max((integer(run.get("sz"), 1_800) for run in body.iter(A + "rPr")), default=1_800) / 100
+    line_height, letter_width = 1.2 * points * _POINT, 0.5 * points * _POINT
+    lengths = [len(linear(paragraph)) * letter_width for paragraph in body.iterchildren(A + "p")]
+    if attribute(body, A + "bodyPr", "wrap") == "none":
+        width, lines = max(lengths, default=0), len(lengths)
+    else:
+        width = max(shape.box.right - shape.box.left, 1)
+        lines = sum(ceil(length / width) or 1 for length in lengths)
+    return any(
+        shape.box.left + width <= lid.right and shape.box.top + lines * line_height <= lid.bottom for lid in lids
+    )
 
 
 class Lettering(NamedTuple):

@@ -1,7 +1,7 @@
 """PPTX, with its macro, show and template variants."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from gta_grader.evidence import limits
@@ -35,6 +35,7 @@ from gta_grader.evidence.readers.office.shapes import (
     Lettering,
     Shape,
     backdrops,
+    is_covered,
     placeholder_kind,
     shapes_of,
 )
@@ -119,8 +120,13 @@ class _Deck:
             self._template_shapes(layout, layout_part, slide)
         # Tables and charts are added as they are met, and belong after the slide's own text.
         start = len(self.content.passages)
-        for shape in shapes_of(root, [layout, master]):
-            self._shape(shape, part, slide)
+        shapes = list(shapes_of(root, [layout, master]))
+        # An animation may take a lid away.
+        lids = [] if root.find(f"{P}timing//{P}spTgt") is not None else [shape for shape in shapes if shape.is_lid]
+        for shape in shapes:
+            if lids and lids[0] is shape:
+                del lids[0]
+            self._shape(replace(shape, hidden=True) if is_covered(shape, lids) else shape, part, slide)
         later, self.content.passages[start:] = self.content.passages[start:], []
         self.content.show("\n".join(slide.lines), place, "\n".join(slide.links))
         self.content.passages += later
