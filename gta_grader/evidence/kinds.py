@@ -6,7 +6,8 @@ from typing import NamedTuple
 from gta_grader.evidence import limits
 from gta_grader.evidence.document import Source
 from gta_grader.evidence.signatures import format_of, read_head
-from gta_grader.model import BrokenDeliverable, CannotGrade
+from gta_grader.evidence.unreadable import UNREADABLE, refuse
+from gta_grader.model import BrokenDeliverable
 
 
 class Kind(NamedTuple):
@@ -72,7 +73,7 @@ _SUFFIXES = {
     "docx": "docx docm dotx",
     "xlsx": "xlsx xlsm xltx",
     "pptx": "pptx pptm ppsx potx",
-    **{name: name for name in _CONVERTED},
+    **{name: name for name in (*_CONVERTED, *UNREADABLE)},
 }
 _PROMISES = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _TEXT_KINDS = frozenset({"text", "json", "markdown", "csv", "html", "svg", "notebook"})
@@ -82,7 +83,8 @@ _FAMILIES = (
     {"xlsx", "xls", "ods"},
     {"pptx", "ppt", "odp"},
     {"audio", "video"},
-    {"zip", "tar"},
+    {"zip", "tar", "7z", "rar"},
+    {"image", "heic"},
 )
 _DESCRIPTIONS = {
     "text": "plain text",
@@ -103,8 +105,6 @@ def kind_of(source: Source) -> Kind:
             return TEXT
         raise BrokenDeliverable("the file is empty")
     found, promised = format_of(source.path, head, suffix), _PROMISES.get(suffix)
-    if found == "unsupported":
-        raise CannotGrade("7z, RAR and HEIC files cannot be read")
     if found == "text":
         found = _text_kind(head, promised)
     elif found == "binary" and promised in ("image", "audio", "video", "tar"):
@@ -112,6 +112,8 @@ def kind_of(source: Source) -> Kind:
     if promised and not _opens(promised, found):
         what = _DESCRIPTIONS.get(found, f"a file of type {found.upper()}")
         raise BrokenDeliverable(f"the file is named .{suffix} but is {what}")
+    if found in UNREADABLE:
+        refuse(source.path, found)
     if found != "binary":
         limit = limits.TEXT_BYTES if found in _TEXT_KINDS else limits.FILE_BYTES
         limits.check(source.path.stat().st_size, limit, "bytes")
@@ -148,6 +150,6 @@ def _opens(promised: str, found: str) -> bool:
     if promised == found or any(promised in family and found in family for family in _FAMILIES):
         return True
     if promised in _TEXT_KINDS:
-        return found != "binary"
+        return found != "binary" and found not in UNREADABLE
     # Word and Excel open a web page under their old suffixes, and an Office file is a ZIP archive.
     return (promised in ("doc", "xls") and found == "html") or (promised == "zip" and found in ("docx", "xlsx", "pptx"))

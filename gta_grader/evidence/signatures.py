@@ -14,7 +14,7 @@ _SIGNATURES = re.compile(
     rb"(?P<zip>PK\x03\x04|PK\x05\x06)"
     rb"|(?P<ole>\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1)"
     rb"|(?P<tar>\x1f\x8b\x08|BZh\d1AY&SY|\xfd7zXZ\x00|.{257}ustar(?:\x00| {2}\x00))"
-    rb"|(?P<unsupported>7z\xbc\xaf\x27\x1c|Rar!\x1a\x07|.{4}ftyp(?:hei[cx]|mif1))"
+    rb"|(?P<sevenzip>7z\xbc\xaf\x27\x1c)|(?P<rar>Rar!\x1a\x07)|(?P<heic>.{4}ftyp(?:hei[cxms]|hev[cx]|m[is]f1))"
     rb"|(?P<image>\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|II\*\x00|MM\x00\*|BM.{4}\x00{4}|.{4}ftypavi[fs])"
     rb"|(?P<audio>RIFF.{4}WAVE|ID3[\x02-\x04]|fLaC[\x00\x80]|OggS\x00|FORM.{4}AIF[FC]|\x00.{3}ftypM4[AB])"
     rb"|(?P<video>\x00.{3}ftyp|RIFF.{4}AVI |\x1a\x45\xdf\xa3|FLV\x01|\x00\x00\x01\xba)",
@@ -41,7 +41,7 @@ def format_of(path: Path, head: bytes, suffix: str) -> str:
         return _zip_format(path)
     if found.lastgroup == "ole":
         return _ole_format(path, suffix)
-    return str(found.lastgroup)
+    return "7z" if found.lastgroup == "sevenzip" else str(found.lastgroup)
 
 
 def _is_text(head: bytes) -> bool:

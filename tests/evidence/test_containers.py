@@ -57,6 +57,12 @@ def test_nested_archives_count_against_one_limit(source_of, monkeypatch, limit, 
         archive.read(source_of("out.zip", zipped({"1.zip": inner, "2.zip": inner})))
 
 
+def test_a_notebook_shows_json_output_and_not_its_stand_in(exhibit_of):
+    data = {"application/json": {"kiln": 412}, "text/plain": "<IPython.core.display.JSON object>"}
+    cell = {"cell_type": "code", "source": "", "outputs": [{"output_type": "display_data", "data": data}]}
+    assert exhibit_of("a.ipynb", json.dumps({"cells": [cell]})).document.text == '{"kiln": 412}'
+
+
 @pytest.mark.needs("tesseract")
 def test_a_notebook_shows_its_cells_and_their_richest_outputs(exhibit_of):
     outputs = [

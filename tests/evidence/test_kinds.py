@@ -1,4 +1,6 @@
 import random
+import struct
+from zlib import crc32
 
 import pytest
 
@@ -11,6 +13,14 @@ from tests.evidence.samples import encoded, pdf, poster, say, zipped
 
 DOCX = zipped({"[Content_Types].xml": "<Types/>", "word/document.xml": "<document/>"})
 NOISE = random.Random(1).randbytes(4000)
+_START = struct.pack("<QQI", 0, 2, crc32(b"\x01\x00"))
+# The least that passes for each format that has no reader.
+UNREADABLE = {
+    "a.7z": b"7z\xbc\xaf\x27\x1c\0\x04" + struct.pack("<I", crc32(_START)) + _START + b"\x01\x00",
+    "four.rar": bytes.fromhex("526172211a0700 cf907300000d00000000000000 c43d7b00400700"),
+    "five.rar": bytes.fromhex("526172211a070100 3392b5e50a01050600050101808000 1d77565103050400"),
+    "a.heic": b"\0\0\0\x0cftypheic\0\0\0\x08meta\0\0\0\x09mdat\0",
+}
 
 
 @pytest.mark.parametrize(
@@ -52,6 +62,9 @@ def test_a_file_is_what_its_bytes_say(source_of, name, content, kind, is_misname
         ("a.png", encoded(poster("Cut off"))[:900], "damaged"),
         ("a.zip", zipped({}), "no files"),
         pytest.param("a.mp4", b"\0\0\0\x14ftypisom\0\0\0\0isom", "damaged", marks=pytest.mark.needs("ffmpeg")),
+        ("a.7z", "junk", "named .7z but is plain text"),
+        ("a.rar", NOISE, "binary"),
+        ("a.md", UNREADABLE["a.7z"], "named .md but is a file of type 7Z"),
         ("a.svg", "<svg><text>R&D</text></svg>", "not well-formed"),
         ("a.ipynb", '{"cell": 1}', "not a notebook"),
     ],
@@ -61,6 +74,23 @@ def test_a_broken_file_says_what_it_really_is(exhibit_of, name, content, cause):
     document = exhibit_of(name, content).document
     assert cause in document.broken
     assert (document.unread, document.text) == (None, "")
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_a_format_with_no_reader_is_our_failure_unless_it_is_junk(exhibit_of, name):
+    sound = UNREADABLE[name]
+    assert "files cannot be read" in exhibit_of(name, sound).document.unread
+    for junk in (sound[:12], sound[:12] + NOISE):
+        assert "cut short or damaged" in exhibit_of(name, junk).document.broken
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.svg", "<svg>" + "<g>" * 3_000 + "</g>" * 3_000 + "</svg>"), ("a.ipynb", "[" * 1_000_000 + "]" * 1_000_000)],
+    ids=["svg", "notebook"],
+)
+def test_deep_nesting_is_refused_as_a_limit(exhibit_of, name, content):
+    assert "limit" in exhibit_of(name, content).document.unread
 
 
 def test_unknown_data_is_neither_broken_nor_unread(exhibit_of):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,10 +19,11 @@ from gta_grader.evidence.readers.html.flow import Flow
 from gta_grader.evidence.readers.markdown import pipe_tables, read_markdown
 from gta_grader.evidence.readers.parts import joined
 from gta_grader.evidence.readers.text import placed_passages, text_of
-from gta_grader.model import BrokenDeliverable
+from gta_grader.model import BrokenDeliverable, CannotGrade
 
 # An output comes in several forms, of which Jupyter shows the richest.
-_FORMS = ("image/png", "image/jpeg", "text/html", "image/svg+xml", "text/markdown", "text/latex", "text/plain")
+_JSON = "application/json"
+_FORMS = ("image/png", "image/jpeg", "text/html", "image/svg+xml", "text/markdown", "text/latex", _JSON, "text/plain")
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|^[^\n]*\r(?!\n)", re.MULTILINE)
 
 
@@ -73,6 +75,8 @@ def _load(source: Source) -> tuple[dict[str, Any], list[_Part]]:
         return notebook, [part for number, cell in enumerate(notebook["cells"], 1) for part in _parts(cell, number)]
     except json.JSONDecodeError as error:
         raise BrokenDeliverable(f"the notebook is not JSON: {error.msg} at line {error.lineno}") from None
+    except RecursionError:
+        raise CannotGrade(f"the notebook nests past the limit of about {sys.getrecursionlimit():,} levels") from None
     except (KeyError, TypeError, AttributeError):
         raise BrokenDeliverable("the file is JSON, but not a notebook") from None
 
@@ -91,7 +95,10 @@ def _parts(cell: dict[str, Any], number: int) -> Iterator[_Part]:
         *cell.get("attachments", {}).values(),
     ):
         if richest := next((form for form in _FORMS if form in bundle), None):
-            yield _Part(place, richest, "".join(bundle[richest]))
+            content = bundle[richest]
+            yield _Part(
+                place, richest, json.dumps(content, ensure_ascii=False) if richest == _JSON else "".join(content)
+            )
 
 
 def _read_part(part: _Part, scanner: ocr.Scanner) -> Document:
