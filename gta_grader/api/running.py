@@ -49,11 +49,11 @@ async def arun(
     """
     ours, settings = _settings(options)
     paths = as_paths(rubrics)
-    suite = load_rubrics(paths, keep_places=True)
+    suite = load_rubrics(paths)
     choices = [*_named(agents), *([(None, {"command": command})] if command is not None else [])]
     chosen = choose_agents(choices, Path(config).expanduser() if config else None, agent_options or {})
     results = new_results(out)
-    needs_inputs = any(agent.opens_inputs for agent in chosen.values())
+    needs_inputs = not all(agent.is_step_by_step for agent in chosen.values())
     job = Job(suite, paths, results.out, ours, tell or suite.warnings.append, needs_inputs=needs_inputs)
     runners = [Runner(name, agent, job) for name, agent in chosen.items()]
 

@@ -10,6 +10,7 @@ from gta_grader.evidence import Evidence, Library
 from gta_grader.evidence.exhibit import FileExhibit
 from gta_grader.grading.checking import run_check
 from gta_grader.grading.flagging import find_flags
+from gta_grader.grading.given import as_given
 from gta_grader.grading.judging import JudgeChoice, Judging, choose_endpoints
 from gta_grader.grading.measuring import measure
 from gta_grader.grading.outcome import task_result
@@ -39,6 +40,8 @@ class _Checked:
     to_judge: Sequence[Node] = field(default_factory=list)
     measures: Measures | None = None
     effort: Effort | None = None
+    # In the place of evidence, whatever is known of a submission that could not be read.
+    unread: Submission | None = None
 
 
 class Grader:
@@ -85,28 +88,36 @@ class Grader:
 
     async def explain(self, task: Task, fetch: Fetch, leaves: Sequence[Checkpoint]) -> Mapping[str, Verdict]:
         """Second verdicts, whose reasons an agent may be shown. No score rests on them."""
-        evidence = await asyncio.to_thread(lambda: Evidence(task, fetch(task.id) or Submission(), self._library))
+        evidence = await asyncio.to_thread(lambda: self._evidence(task, fetch(task.id)))
         return await self.judging.decide_openly(evidence, leaves)
+
+    def _evidence(self, task: Task, submission: Submission | None) -> Evidence:
+        submission = submission or Submission()
+        return Evidence(as_given(task, submission), submission, self._library)
 
     def _check_and_measure(self, task: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
         checked = self._check(task, fetch)
         if not self.settings.dry_run:
-            checked.measures = measure(task, checked.tree, checked.evidence, checked.verdicts, self._similar)
+            checked.measures = measure(
+                task, checked.tree, checked.evidence or checked.unread, checked.verdicts, self._similar
+            )
             checked.effort = effort_of(checked.evidence) if checked.evidence else None
         return checked
 
     def _check(self, whole: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
+        submission = None
         try:
             submission = fetch(whole.id)
             task = _tree_for(whole, submission)
-            evidence = Evidence(task, submission or Submission(), self._library)
+            evidence = self._evidence(task, submission)
             found, is_empty = find_flags(evidence), _holds_nothing(evidence)
         except InputError:
             raise
         except Exception as fault:
             context = "" if isinstance(fault, NotRun) else "could not read the submission: "
-            task, reason = _tree_for(whole, None), redact(context + describe(fault))
-            return _Checked(task, _all(_leaves(task), Verdict(score=None, reason=reason)))
+            unread = fault.like if isinstance(fault, NotRun) else submission
+            task, reason = _tree_for(whole, unread), redact(context + describe(fault))
+            return _Checked(task, _all(_leaves(task), Verdict(score=None, reason=reason)), unread=unread)
         leaves = _leaves(task)
         if is_empty:
             reason = "The submission holds nothing." if submission else "There is no submission."

@@ -5,25 +5,29 @@ from contextlib import suppress
 
 from gta_grader.checks.atomic.base import prediction_of
 from gta_grader.evidence import Evidence
-from gta_grader.model import CannotGrade, Task, Verdict
+from gta_grader.model import CannotGrade, Submission, Task, Verdict
 from gta_grader.model.atomic.steps import Similar
 from gta_grader.model.published import RULES
 from gta_grader.model.published.rule import Measures
-from gta_grader.model.results import Flag
+from gta_grader.model.results import Flag, Share
 
 UNPUBLISHED = "no_published_score"
 
 
 def measure(
-    whole: Task, tree: Task, evidence: Evidence | None, verdicts: Mapping[str, Verdict], similar: Similar
+    whole: Task, tree: Task, work: Evidence | Submission | None, verdicts: Mapping[str, Verdict], similar: Similar
 ) -> Measures | None:
-    """`tree` is the part of the task that was graded. There is no evidence if the submission could not be read."""
+    """`tree` is the part of the task that was graded. `work` is evidence only if it could be read."""
+    evidence = work if isinstance(work, Evidence) else None
     rule = RULES.get(whole.scoring or "")
     scores = {name: verdict.score for name, verdict in verdicts.items()}
     if rule and rule.of_submission:
         return rule.of_submission(whole, scores, evidence.submission if evidence else None)
     if not (rule and rule.shares and rule.of_steps):
         return None
+    if isinstance(work, Submission) and work.prediction and work.prediction.is_step_by_step:
+        shares = rule.shares(tree, scores, work.prediction)
+        return Measures({name: Share(0, one.of, one.of) for name, one in shares.items()}, {}, ())
     prediction = None
     with suppress(CannotGrade):  # The leaves already give the cause.
         prediction = prediction_of(evidence) if evidence else None

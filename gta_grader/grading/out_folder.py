@@ -26,6 +26,18 @@ class OutFolder:
         self.report = path / "report.html"
         self.store = path / "store.sqlite"
 
+    def parts(self) -> list[Path]:
+        """All that jobs write here, for an OUT that also holds the user's own files."""
+        others = ("runs", ".state", ".drafts", ".replaced", "store.sqlite-wal", "store.sqlite-shm")
+        return [
+            self.results,
+            self.assisted,
+            self.summary,
+            self.report,
+            self.store,
+            *(self.path / one for one in others),
+        ]
+
     def read_results(self) -> Iterator[TaskResult]:
         number = 0
         try:

@@ -13,6 +13,11 @@ Fetch = Callable[[str], Submission | None]
 class NotRun(CannotGrade):
     """Raised in place of a submission that is absent through no fault of the agent's."""
 
+    def __init__(self, reason: str, like: Submission | None = None) -> None:
+        super().__init__(reason)
+        # An empty one of the run's kind, where that decides which checkpoints and metrics apply.
+        self.like = like
+
 
 @dataclass(frozen=True, slots=True)
 class RunInRounds(Run):

@@ -143,9 +143,9 @@ class Agent(ABC):
         self.options = options
 
     @property
-    def opens_inputs(self) -> bool:
-        """If no agent of a job does, an input may be absent."""
-        return True
+    def is_step_by_step(self) -> bool:
+        """Whether it only predicts GTA-Atomic's steps, and so opens no input."""
+        return False
 
     def prepare(self, tasks: Sequence[Task], rubrics: Sequence[Path]) -> None:  # noqa: B027
         """Called before anything starts. Raises InputError for a bad set-up, or for tasks that it cannot take."""

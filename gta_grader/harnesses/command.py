@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from gta_grader.grading.given import results_test
 from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, CannotRun, Options, Turn
 from gta_grader.model import InputError, Task
 from gta_grader.model.task import Text
@@ -18,6 +19,12 @@ from gta_grader.model.task import Text
 # A shell's word, with the redirection that makes it a file to write.
 _WORD = re.compile(r"""(?P<target>>\s*)?(?P<option>--[\w-]+=)?(?P<word>(?:[^\s'"<>|&;()]|'[^']*'|"[^"]*")+)""")
 _NOT_STARTED = (126, 127)
+# How Python, Node and shells say that a script or a module is not there, which the sandbox may be the cause of.
+_NOT_FOUND = re.compile(
+    r"(?:No module named |: can't open file |^sh: 0: (?:cannot|Can't) open ).*\s*\Z"
+    r"|^Error.*: Cannot find (?:module|package) ",
+    re.MULTILINE,
+)
 _LONGEST_HASHED = 10_000_000
 
 
@@ -39,7 +46,7 @@ class Command(Agent):
         self._inputs = {Path(name) for task in tasks for name in task.inputs}
         self._files: list[Path] = []
         self._programs: list[Path] = []
-        self._has_module = False
+        self._has_module, self._rubrics = False, {path.resolve() for path in rubrics}
         first, later = self.options.command, self.options.feedback_command
         self._lines = [_WORD.sub(self._located, line) for line in (first, later or first)]
 
@@ -50,8 +57,19 @@ class Command(Agent):
         return self._programs
 
     def fingerprint(self) -> str:
-        small = (path for path in self._files if path.is_file() and path.stat().st_size <= _LONGEST_HASHED)
-        return " ".join(hashlib.sha256(path.read_bytes()).hexdigest() for path in small)
+        # An installed program may be updated, but one in the project's own `bin` is the agent.
+        own = [path for path in self._programs if path.is_relative_to(Path.cwd()) and not path.is_symlink()]
+        return " ".join(_mark(file) for path in (*self._files, *own) for file in self._contents(path))
+
+    def _contents(self, path: Path) -> list[Path]:
+        """A folder that also holds the rubrics or results changes with them, and not with the agent."""
+        if not path.is_dir():
+            return [path]
+        if any(one.is_relative_to(path.resolve()) for one in self._rubrics):
+            return []
+        is_result = results_test(Path.cwd())
+        files = (one for one in sorted(path.resolve().rglob("*")) if one.is_file() and not is_result(one))
+        return [one for one in files if not re.search(r"/(\.|__pycache__)", str(one).removeprefix(str(path.resolve())))]
 
     async def turn(self, attempt: Attempt, message: str) -> Turn:
         goal, trace = attempt.home / "goal.txt", attempt.home / "trace.jsonl"
@@ -71,13 +89,14 @@ class Command(Agent):
             variables["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path.cwd()), variables.get("PYTHONPATH")]))
         line = self._lines[attempt.round > 1]
         status, stdout, stderr, limit = await attempt.launch(["sh", "-c", line], message.encode(), variables=variables)
-        has_not_started = status in _NOT_STARTED and not stdout.strip() and _is_untouched(attempt)
+        is_not_found = status in _NOT_STARTED or (status and _NOT_FOUND.search(stderr[-4_000:]))
+        has_not_started = is_not_found and not stdout.strip() and _is_untouched(attempt)
         if not limit and (has_not_started or status in self.options.retry_exits):
             raise CannotRun(f"exit {status}: {stderr.strip()[-300:]}".removesuffix(": "))
         ending = status if not limit else TIMED_OUT if limit.endswith(" s") else f"passed the limit of {limit}"
         turn = Turn(final=stdout, exit=ending, log=stderr)
         if self.options.trace == "stdout":
-            return _with_trace(turn, attempt.notes / "trace.jsonl")
+            return _with_trace(turn, attempt.notes / "trace.jsonl", is_cut=bool(limit))
         return replace(turn, records={trace.name: trace}) if self.options.trace and trace.is_file() else turn
 
     def _located(self, found: re.Match[str]) -> str:
@@ -113,13 +132,20 @@ def name_of(command: str) -> str:
     return re.sub(r"[^\w.-]", "", module or Path(script or words[0]).stem).strip(".") or "command"
 
 
+def _mark(file: Path) -> str:
+    if (status := file.stat()).st_size > _LONGEST_HASHED or not os.access(file, os.R_OK):
+        return f"{status.st_size}@{status.st_mtime_ns}"
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
 def _is_untouched(attempt: Attempt) -> bool:
     """A script that made something before a command of its own was not found has started, and is graded."""
     began = attempt.notes.stat().st_ctime_ns
     return not any(path.lstat().st_ctime_ns > began for path in attempt.workspace.rglob("*"))
 
 
-def _with_trace(turn: Turn, whole: Path) -> Turn:
+def _with_trace(turn: Turn, whole: Path, *, is_cut: bool) -> Turn:
+    """`is_cut` if a limit ended the agent, which is its own failure whatever the output looks like."""
     from gta_grader.traces.reading import read_trace
 
     latest = whole.with_name("turn.jsonl")
@@ -127,12 +153,12 @@ def _with_trace(turn: Turn, whole: Path) -> Turn:
     try:
         trace = read_trace(latest)
     except InputError as error:
-        if turn.exit == TIMED_OUT:
+        if is_cut:
             return replace(turn, final="")
         raise CannotRun(f"its output is no trace (exit {turn.exit}): {turn.log.strip()[-300:] or error}") from None
-    if trace.failure and not (trace.calls or trace.final or turn.exit == TIMED_OUT):
+    if trace.failure and not (trace.calls or trace.final or is_cut):
         raise CannotRun(f"it failed before its first step: {trace.failure}")
     with whole.open("a", encoding="utf-8") as file:
         # A last line that was cut short would be damage once the next round follows it.
-        file.write(turn.final[: turn.final.rfind("\n") + 1] if turn.exit == TIMED_OUT else f"{turn.final.rstrip()}\n")
+        file.write(turn.final[: turn.final.rfind("\n") + 1] if is_cut else f"{turn.final.rstrip()}\n")
     return replace(turn, final=trace.final or "", records={whole.name: whole})

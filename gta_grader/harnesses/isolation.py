@@ -4,13 +4,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from gta_grader.grading import OutFolder
 from gta_grader.harnesses.agent import Agent, Options
 from gta_grader.model import FINAL_MESSAGE, InputError
-from gta_grader.model.forms.state import SCORING as FORMS
 from gta_grader.runtime.sandbox import SEARCH_PATH, View, installation_of
 from gta_grader.suites import Suite
 from gta_grader.suites.named_files import named_files
@@ -25,13 +25,15 @@ _NAMES_PATHS = re.compile(r"\w*PATH|\w*(CERT|CA_BUNDLE)\w*")
 _SYSTEM_FILES = ("/etc/group", "/etc/ca-certificates", "/etc/pki/ca-trust", "/etc/ssl/cert.pem", "/etc/mime.types")
 _INTERPRETERS = ("python", "python3", "node")
 _HARMLESS = frozenset({".python-version", ".tool-versions", ".nvmrc", ".pixi"})
-_IN_OUT = (
-    *("runs", ".state", ".drafts", ".replaced", "store.sqlite", "store.sqlite-wal"),
-    *("results.jsonl", "assisted.jsonl", "summary.json", "report.html"),
-)
 _SEARCH_DEPTH = 5
-# As `Suite.where` writes a place: the file, then any line, task or row of `cases`.
-_PLACE = re.compile(r"(?P<file>.*?)(?::\d+|: .*?)?(?: \((?P<cases>[^()]*) row \d+\))?")
+# Shorter values are the dummies that local servers take.
+SHORTEST_KEY = 12
+# Where people keep a key, besides hidden files.
+_SETTINGS_FILE = re.compile(
+    r".*\.(sh|bash|zsh|fish|ya?ml|toml|ini|cfg|conf|key)|.*(key|secret|credential|config|setting|env|makefile).*",
+    re.IGNORECASE,
+)
+_LONGEST_SETTINGS = 100_000
 
 
 def variables_for(options: Options) -> dict[str, str]:
@@ -53,20 +55,12 @@ def _if_a_name(name: str) -> str:
     return f": {name}" if re.fullmatch(r"[A-Z][A-Z\d_]*", name) else "; give its name, not its value"
 
 
-def rubric_files(suite: Suite, rubrics: Sequence[Path]) -> set[Path]:
-    """The files that the tasks were read from. `suite` must have kept its places."""
-    found = {path for path in rubrics if path.is_file()}
-    has_folders = len(found) < len(rubrics)
-    for task in suite.tasks.values():
-        is_elsewhere = has_folders or task.scoring in (None, FORMS)  # Than in a file that was named.
-        if is_elsewhere and (place := _PLACE.fullmatch(suite.where(task.id))):
-            found |= {Path(place["file"]), *([task.folder / place["cases"]] if place["cases"] else [])}
-    return {path.resolve() for path in found if path.is_file()}
-
-
-def check_files(suite: Suite) -> set[Path]:
-    named = ((task, name) for task in suite.tasks.values() for name in named_files(task))
-    return {(task.folder / name).resolve() for task, name in named if name not in task.inputs}
+def secrets_of(suite: Suite) -> set[Path]:
+    """The files that the tasks were read from, and those that their checks name."""
+    named = (
+        task.folder / name for task in suite.tasks.values() for name in named_files(task) if name not in task.inputs
+    )
+    return {path.resolve() for path in (*suite.sources, *named)}
 
 
 def view_for(
@@ -79,7 +73,11 @@ def view_for(
         raise InputError(f"{absent}: is named for the agent, but is not there")
     readable = {*needed, *(shown for path in agent.files() for shown in _with_neighbours(path.absolute()))}
     readable |= set() if _is_broad(project) else {project}
-    found = [one for folder in readable if folder.is_dir() for one in _private(folder, tasks, _SEARCH_DEPTH)]
+    sources = (Path(entry) for entry in variables.get("PYTHONPATH", "").split(os.pathsep))
+    searched = readable | {path for path in sources if path.is_absolute() and not _is_broad(path)}
+    key = os.environ.get("EVAL_OPENAI_API_KEY", "").strip()
+    key = key if len(key) >= SHORTEST_KEY and key not in variables.values() else ""
+    found = [one for folder in searched for one in _private(folder, tasks, key.encode(), _SEARCH_DEPTH)]
 
     interpreters = filter(None, (shutil.which(name, path=variables["PATH"]) for name in _INTERPRETERS))
     programs = [*agent.programs(), *map(Path, interpreters)]
@@ -93,7 +91,7 @@ def view_for(
     kept |= {above for program in programs for above in program.parents}
     hidden = {path if path.parent in kept else path.parent for path in secrets}
     hidden |= {path for path in found if path.resolve() not in kept}
-    hidden |= {out / name for name in _IN_OUT} if out.resolve() in kept else {out}
+    hidden |= set(OutFolder(out).parts()) if out.resolve() in kept else {out}
     return View(readable=tuple(sorted(readable)), hidden=tuple(sorted(hidden)))
 
 
@@ -111,7 +109,7 @@ def _is_broad(folder: Path) -> bool:
     return any(one.resolve().is_relative_to(folder.resolve()) for one in (Path.home(), Path(tempfile.gettempdir())))
 
 
-def _private(folder: Path, tasks: Collection[str], depth: int) -> Iterator[Path]:
+def _private(folder: Path, tasks: Collection[str], key: bytes, depth: int) -> Iterator[Path]:
     """Hidden files, since `.git` holds the rubric and `.env` the judge's key; other results and submissions."""
     try:
         entries = list(os.scandir(folder))
@@ -122,13 +120,21 @@ def _private(folder: Path, tasks: Collection[str], depth: int) -> Iterator[Path]
         if entry.name in ("node_modules", "site-packages", *_HARMLESS) or _holds(path, "pyvenv.cfg"):
             continue
         is_work = is_folder and entry.name in tasks and _holds(path, FINAL_MESSAGE, "files")
-        is_private = entry.name.startswith(".") or entry.name.endswith((".env", "~"))
+        is_private = entry.name.startswith(".") or entry.name.endswith((".env", "~")) or _holds_key(entry, key)
         if entry.is_symlink() and not path.resolve().is_relative_to(folder.resolve()):
             continue
-        if is_private or is_work or (is_folder and _holds(path, OutFolder(path).store.name)):
+        if is_private or is_work or (is_folder and os.path.lexists(OutFolder(path).store)):
             yield path
         elif is_folder and depth > 1:
-            yield from _private(path, tasks, depth - 1)
+            yield from _private(path, tasks, key, depth - 1)
+
+
+def _holds_key(entry: os.DirEntry[str], key: bytes) -> bool:
+    if not (key and _SETTINGS_FILE.fullmatch(entry.name) and entry.is_file()):
+        return False
+    with suppress(OSError), Path(entry).open("rb") as file:
+        return key in file.read(_LONGEST_SETTINGS)
+    return False
 
 
 def _holds(folder: Path, *names: str) -> bool:

@@ -50,7 +50,7 @@ class Job:
         needs_inputs: bool,
     ) -> None:
         self.tasks, self.rubrics, self.out, self.settings, self.tell = suite.tasks, rubrics, out, settings, tell
-        self.secrets = isolation.rubric_files(suite, rubrics) | isolation.check_files(suite)
+        self.secrets = isolation.secrets_of(suite)
         if settings.limit:
             suite.keep_first(settings.limit)
         self.inputs: dict[str, dict[str, Path]] = {}

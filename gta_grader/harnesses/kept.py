@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from gta_grader.grading.rounds import Fetch, NotRun, RunInRounds
 from gta_grader.model import InputError, Submission, Task
+from gta_grader.model.atomic.steps import Prediction
 from gta_grader.model.results import TaskResult
 from gta_grader.suites.folders import read_folder
 from gta_grader.suites.predictions import read_predictions
@@ -33,6 +34,8 @@ class Manifest(BaseModel, defer_build=True):
     tasks: list[str]
     # A hash of its options and scripts.
     agent: str
+    # Of GTA-Atomic. It decides what a task that was not run leaves open.
+    is_step_by_step: bool = False
 
 
 class RunInfo(BaseModel, defer_build=True):
@@ -85,19 +88,24 @@ def open_kept(
     """A run for each trial, or none if it had none of the tasks. With `given`, work on an older goal is not graded."""
     manifest = _load(path / MANIFEST, Manifest)
 
+    def not_run(reason: str) -> NotRun:
+        return NotRun(f"{name} {reason}", Submission(prediction=Prediction(True)) if manifest.is_step_by_step else None)
+
     def fetch(trial: int, number: int, task_id: str) -> Submission:
         folder = path / place_of(task_id, trial, number)
         if not (info := read_info(folder)):
-            raise NotRun(f"{name} has not finished this task; `gta-grader run` goes on with it")
+            raise not_run("has not finished this task; `gta-grader run` goes on with it")
         if info.not_run:
-            raise NotRun(f"{name} could not be run: {info.not_run}")
+            raise not_run(f"could not be run: {info.not_run}")
         if info.agent != manifest.agent or (given and given(task_id) != info.given):
-            raise NotRun(f"{name} ran before a change to it, the goal or an input; run it again")
+            raise not_run("ran before a change to it, the goal or an input; run it again")
         if (record := folder / "prediction.json").exists():  # Steps that were predicted, and not taken.
             found = read_predictions([record], {task_id: tasks[task_id]}, [])[task_id]
             return replace(found, run_info=folder / "run.json")
         found = read_folder(folder)
-        return replace(found, skipped=(*found.skipped, *info.skipped))
+        # Git and archives drop an empty `files/`, and our own log must not then pass for the work.
+        files = found.files if (folder / "files").is_dir() else {}
+        return replace(found, files=files, skipped=(*found.skipped, *info.skipped))
 
     async def next_round(trial: int, task: Task, number: int, before: TaskResult | None) -> Fetch | None:
         if play:

@@ -20,8 +20,8 @@ from gta_grader.harnesses.kept import RunInfo, place_of, read_info
 from gta_grader.harnesses.workspace import Desk
 from gta_grader.model import FINAL_MESSAGE, InputError, Task, describe
 from gta_grader.model.results import TaskResult
-from gta_grader.runtime.sandbox import remove_tree, why_no_sandbox
-from gta_grader.runtime.secrets import REDACTED, redact, remember_keys
+from gta_grader.runtime.sandbox import remove_tree, unlock_tree, why_no_sandbox
+from gta_grader.runtime.secrets import redact, remember_keys
 from gta_grader.runtime.store import key_of
 from gta_grader.suites.folders import read_folder
 
@@ -44,7 +44,9 @@ class Runner:
         options = agent.options
         self._variables = isolation.variables_for(options)
         keys = {options.key_variable, *filter(_KEY_NAME.search, (*options.pass_env, *options.env))}
-        self._keys = [value for name, value in self._variables.items() if name in keys and len(value) >= 12]
+        self._keys = [
+            value for name, value in self._variables.items() if name in keys and len(value) >= isolation.SHORTEST_KEY
+        ]
         remember_keys(*self._keys)
         agent.prepare(list(job.tasks.values()), job.rubrics)
         self._view = isolation.view_for(agent, self._variables, job.secrets, job.out, job.tasks)
@@ -72,7 +74,11 @@ class Runner:
             )
         self._folder.mkdir(parents=True, exist_ok=True)
         manifest = kept.Manifest(
-            trials=settings.trials, rounds=settings.feedback + 1, tasks=list(job.tasks), agent=self._identity
+            trials=settings.trials,
+            rounds=settings.feedback + 1,
+            tasks=list(job.tasks),
+            agent=self._identity,
+            is_step_by_step=self._agent.is_step_by_step,
         )
         with replacing(self._folder / kept.MANIFEST) as file:
             file.write(manifest.model_dump_json().encode())
@@ -92,6 +98,8 @@ class Runner:
             last = self._folder / place_of(task.id, trial, number - 1)
             earlier, mode = read_info(last), self._job.settings.feedback_mode
             message = await compose_feedback(grader, task, lambda _: read_folder(last), before, mode)
+            if not message and before.status == "incomplete":  # Our failure to grade must not undo a finished round.
+                return
         if message and self._is_kept(task, trial, number, self._key(task, message, earlier)):
             self._reused_rounds += number > 1
             return
@@ -125,7 +133,7 @@ class Runner:
 
     async def _take(self, task: Task, trial: int, number: int, message: str, earlier: RunInfo | None) -> None:
         job, place = self._job, place_of(task.id, trial, number)
-        desk = Desk(job.desks / key_of(self.name, task.id, str(trial)).hex()[:12], job.inputs[task.id])
+        desk = Desk(job.desks / key_of(self.name, task.id, str(trial)).hex()[:12], job.inputs[task.id], self._keys)
         saved, draft = job.out / ".state" / self.name, job.drafts / uuid.uuid4().hex
         info = RunInfo(
             isolation="bubblewrap" if self._agent.is_confined and not why_no_sandbox() else "none",
@@ -137,6 +145,7 @@ class Runner:
         try:
             last = saved / place_of(task.id, trial, number - 1) if earlier else None
             turn, seconds = await self._try(task, trial, number, message, desk, last)
+            await asyncio.to_thread(unlock_tree, desk.root)
             await asyncio.to_thread(self._write, turn, desk, draft)
             info.skipped = await asyncio.to_thread(desk.harvest, draft / "files", saved / place)
         except InputError:
@@ -212,10 +221,7 @@ class Runner:
             # The agent may have put a link in the place of a file.
             if isinstance(record, Path) and record.is_relative_to(desk.root) and record.resolve() != record:
                 continue
-            data = record.read_bytes() if isinstance(record, Path) else record
-            for key in self._keys if ".sqlite" not in name else ():
-                data = data.replace(key.encode(), REDACTED.encode())
-            (draft / name).write_bytes(data)
+            (draft / name).write_bytes(desk.without_keys(record.read_bytes() if isinstance(record, Path) else record))
 
 
 def _move(source: Path, target: Path) -> None:

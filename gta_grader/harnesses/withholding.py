@@ -17,6 +17,9 @@ _NOT_VALUES = frozenset(
     {"type", "path", "near", "and_near", "sheet", "row", "column", "cell", "query", "selector", "unit", "tolerance"}
     | {"order", "ordered", "match", "credit", "names", "ignore", "modules", "seconds", "memory_mb", "step"}
 )
+# The keys that hold the terms of the work. What the goal states of those is no answer.
+_TERMS = frozenset({"min", "max", "width", "height", "columns"})
+_FILE_NAME = re.compile(r"[\w-]+\.[a-z]\w{1,4}\b")
 _FILE_KEYS = ("reference", "schema", "file", "files")
 _LONGEST_FILE = 1_000_000
 # Scripts that are written without spaces are compared letter by letter.
@@ -40,13 +43,18 @@ class _Secret(NamedTuple):
 class Withholder:
     def __init__(self, task: Task) -> None:
         self._public = {token.form for token in _tokens(task.goal)}
-        self._secrets = {leaf.id: set(map(_secret, _secrets_of(leaf, task))) for leaf, _ in task.walk()}
+        self._file_names = set(_FILE_NAME.findall(task.goal))
+        self._secrets = {leaf.id: set(map(_secret, _secrets_of(leaf, task, self._public))) for leaf, _ in task.walk()}
         self._all = {secret for found in self._secrets.values() for secret in found}
         self._numbers = {short for secret in self._all for number in secret.numbers for short in _roundings(number)}
 
     def __call__(self, text: str, leaf: Checkpoint) -> str:
         """`text` is about `leaf`. Words of the goal stay, unless they spell out the leaf's own answer."""
         tokens, own = list(_tokens(text)), self._secrets[leaf.id]
+        # A file that the goal names stays, unless it may be the answer.
+        for name in _FILE_NAME.finditer(text):
+            if name[0] in self._file_names and not any(_secret(name[0]).words <= secret.words for secret in own):
+                tokens = [token for token in tokens if not name.start() <= token.start < name.end()]
         present = {token.form for token in tokens}
         withheld = self._numbers - self._public
         for secret in self._all:
@@ -95,11 +103,11 @@ def _secret(text: str) -> _Secret:
     return _Secret(forms - numbers, numbers)
 
 
-def _secrets_of(leaf: Checkpoint, task: Task) -> Iterator[str]:
+def _secrets_of(leaf: Checkpoint, task: Task, public: set[str]) -> Iterator[str]:
     for statement in filter(None, (leaf.fact, leaf.reference)):
         yield from re.split(r"(?<=[.!?;。])\s+|\n", statement)
     for key, given in (leaf.check or {}).items():
-        for value in () if key in _NOT_VALUES else _values(given):
+        for value in () if key in _NOT_VALUES else _values(_without_targets(given) if key == "steps" else given):
             if key == "pattern":
                 plain = re.sub(r"[\\?]", "", _PATTERN_SYNTAX.sub(" ", value))
                 yield from re.split(r"[|()]|\.[*+]", plain)
@@ -108,8 +116,18 @@ def _secrets_of(leaf: Checkpoint, task: Task) -> Iterator[str]:
                 yield from re.findall(r"(?:=|-eq|grep(?: -\w+)*) (\S+)", value)
             elif key in _FILE_KEYS and (text := _file_text(task, value)) is not None:
                 yield from _literals(text) if key != "reference" else re.split(r"[\n\t,;]", text)
-            else:
+            elif key not in _TERMS or any(token.form not in public for token in _tokens(value)):
                 yield value
+
+
+def _without_targets(steps: object) -> list[object]:
+    """Where a step clicks or types on a page is no answer."""
+    return [
+        {key: value for key, value in step.items() if key not in ("click", "fill", "select")}
+        if isinstance(step, dict)
+        else step
+        for step in (steps if isinstance(steps, list) else [steps])
+    ]
 
 
 def _values(data: object) -> Iterator[str]:

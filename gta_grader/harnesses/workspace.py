@@ -9,29 +9,27 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from gta_grader.evidence import limits
-from gta_grader.evidence.work import input_files
+from gta_grader.grading.given import given_files, is_all_given
 from gta_grader.harnesses.agent import CannotRun
 from gta_grader.model import InputError, Task
 from gta_grader.runtime.sandbox import remove_tree
+from gta_grader.runtime.secrets import REDACTED
 from gta_grader.suites.folders import list_files
 
 _UNCHANGED = "unchanged-inputs.json"
 
 
-def inputs_of(task: Task, secrets: Collection[Path], closed: Path, *, required: bool) -> dict[str, Path]:
+def inputs_of(task: Task, secrets: Collection[Path], out: Path, *, required: bool) -> dict[str, Path]:
     """By their names in the workspace. A folder that is given does not bring the rubric or its answers along."""
     if required and (absent := [name for name in task.inputs if not (task.folder / name).exists()]):
         raise InputError(*(f"{task.folder / name}: is an input of task {task.id}, but is not there" for name in absent))
     found: dict[str, Path] = {}
     # A check's `files` restore what the agent was given, unless that is just all that lies beside the rubric.
     restored = {task.folder / name for one, _ in task.walk() for name in (one.check or {}).get("files") or ()}
-    is_all_given = any(task.folder.resolve().is_relative_to((task.folder / name).resolve()) for name in task.inputs)
-    allowed = {path.resolve() for path in restored if not is_all_given}
-    for name, path in input_files(task).items():
+    allowed = set() if is_all_given(task) else {path.resolve() for path in restored}
+    for name, path in given_files(task, out).items():
         real = path.resolve()
-        is_secret = any(one in secrets and one not in allowed for one in (real, *real.parents))
-        is_private = is_all_given and any(part.startswith(".") and part != ".." for part in PurePosixPath(name).parts)
-        if name not in task.inputs and (is_secret or is_private or real.is_relative_to(closed)):
+        if name not in task.inputs and any(one in secrets and one not in allowed for one in (real, *real.parents)):
             continue
         if found.setdefault(inside := _inside(name, task), path) != path:
             raise InputError(f"{path}: task {task.id} has two inputs that would both be {inside} in the workspace")
@@ -51,6 +49,8 @@ def _inside(name: str, task: Task) -> str:
 class Desk:
     root: Path
     inputs: Mapping[str, Path]
+    # The agent's own, which it may have written anywhere.
+    keys: Collection[str]
 
     @property
     def workspace(self) -> Path:
@@ -74,6 +74,13 @@ class Desk:
         # Whatever changes later than this is the agent's doing.
         (self.root / "notes").touch()
 
+    def without_keys(self, data: bytes) -> bytes:
+        """A binary file keeps its length, and so its structure."""
+        for key in map(str.encode, self.keys):
+            if key in data:
+                data = data.replace(key, REDACTED.encode().ljust(len(key) if b"\0" in data else 0))
+        return data
+
     def harvest(self, files: Path, saved: Path) -> list[str]:
         """Copies what is new or changed to `files`, moves the desk to `saved`, and says what it left out."""
         found, skipped = list_files(self.workspace)
@@ -85,6 +92,8 @@ class Desk:
         files.mkdir(parents=True)
         for name, path in made.items():
             _copy(path, files / name)
+            if self.keys and (clean := self.without_keys(data := path.read_bytes())) != data:
+                (files / name).write_bytes(clean)
 
         for name in unchanged:
             found[name].unlink()

@@ -204,8 +204,13 @@ def remove_tree(folder: Path) -> None:
         shutil.rmtree(folder)
     except (OSError, RecursionError):
         if folder.is_dir() and not folder.is_symlink():
-            _system_tool("chmod", "-R", "u+rwx", str(folder.absolute()))
+            unlock_tree(folder)
             _system_tool("rm", "-rf", str(folder.absolute()))
+
+
+def unlock_tree(folder: Path) -> None:
+    """Gives us back the rights that untrusted code took away. It follows no link."""
+    _system_tool("chmod", "-R", "u+rwX", str(folder.absolute()))
 
 
 def installation_of(program: Path) -> set[Path]:

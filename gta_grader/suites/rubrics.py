@@ -1,5 +1,6 @@
 """Finds rubric files and hands each to the format that recognises its content."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -7,11 +8,13 @@ from typing import NamedTuple
 
 from gta_grader.evidence.decoding import decode
 from gta_grader.model import InputError, Task
+from gta_grader.model.forms.state import SCORING as FORMS
 from gta_grader.suites import gta_atomic, gta_workflow, importers, native
 from gta_grader.suites.data_file import JSON_LINES, DataFile, numbered_lines
 from gta_grader.suites.named_files import named_files
 from gta_grader.suites.suite import Suite
 from gta_grader.suites.turking import tasks as turking
+from gta_grader.suites.turking.batch import files_of
 
 
 class Format(NamedTuple):
@@ -38,6 +41,8 @@ _NOT_RUBRICS = re.compile(
     re.IGNORECASE,
 )
 _FIRST_LINE_BYTES = 1_000_000
+# What marks a folder as an OUT.
+_STORE = "store.sqlite"
 
 
 def load_rubrics(paths: Sequence[Path], *, keep_places: bool = False) -> Suite:
@@ -56,11 +61,14 @@ def load_rubrics(paths: Sequence[Path], *, keep_places: bool = False) -> Suite:
             suite.problems.append(f"{path}: holds no rubric; a task has an id, a goal and checkpoints")
     if suite.problems:
         raise InputError(*suite.problems)
+    for folder in {task.folder for task in suite.tasks.values() if task.scoring == FORMS}:
+        suite.sources.update((files_of(folder) or ())[1:])
     return suite
 
 
 def _read_named_file(path: Path, suite: Suite) -> None:
     suffix = path.suffix.lower()
+    suite.sources.add(path)
     if turking.is_split(path):
         turking.read_split(path, suite)
     elif suffix in _DOCUMENTS:
@@ -101,6 +109,9 @@ def _format_of(file: DataFile) -> Format | None:
 
 
 def _read(read: Callable[[DataFile, Suite], None], file: DataFile, suite: Suite) -> None:
+    tasks = file.data if isinstance(file.data, list) else [file.data]
+    cases = (task.get("cases") for task in tasks if isinstance(task, dict))
+    suite.sources |= {file.path, *(file.path.parent / name for name in cases if isinstance(name, str))}
     try:
         read(file, suite)
     except RecursionError:
@@ -115,16 +126,17 @@ class _Folder:
         self._tasks_before = len(suite.tasks)
         self._problems: dict[Path, list[str]] = {}
         self._copies: list[Path] = []
-        self._cases: set[Path] = set()
 
     def read(self) -> None:
         documents = []
-        forms = dict.fromkeys(turking.task_folders(self._folder))
+        files = sorted(_files_in(self._folder))
+        folders = {path.parent for path in files}
+        forms = dict.fromkeys(one for one in turking.task_folders(self._folder) if one in folders)
         for folder in forms:
             turking.read_task_folder(folder, self._suite)
-        for path in sorted(self._folder.rglob("*")):
+        for path in files:
             suffix, parts = path.suffix.lower(), path.relative_to(self._folder).parts
-            if any(part.startswith(".") for part in parts) or (suffix == ".csv" and path.parent in forms):
+            if suffix == ".csv" and path.parent in forms:
                 continue
             if suffix in _DATA and path.is_file():
                 self._read_data(path)
@@ -134,10 +146,7 @@ class _Folder:
         given = self._given_files() if documents or self._problems else set()
         documents = [path for path in documents if not _is_among(path, given)]
         if documents:
-            from gta_grader.suites.importers.documents import read_among
-
-            homes = {task.folder for task in self._tasks()} | {path.parent for path in self._problems}
-            read_among(documents, self._suite, homes and homes | {self._folder})
+            self._read_documents(documents)
         if any(task.scoring in ("clawbench", "pinchbench") for task in self._tasks()):
             given.add((self._folder / "assets").resolve())
         problems = [one for path, found in self._problems.items() if not _is_among(path, given) for one in found]
@@ -145,6 +154,18 @@ class _Folder:
         if not problems and not any(self._tasks()):
             for path in self._copies:
                 _read_named_file(path, self._suite)
+
+    def _read_documents(self, paths: Sequence[Path]) -> None:
+        from gta_grader.suites.importers.documents import read_among
+
+        suite, known = self._suite, len(self._suite.tasks)
+        homes = {task.folder for task in self._tasks()} | {path.parent for path in self._problems}
+        # Only some of them are rubrics: those that the new tasks are placed in.
+        keeps_places, suite.keep_places = suite.keep_places, True
+        read_among(paths, suite, homes and homes | {self._folder})
+        places = tuple(set(map(suite.where, list(suite.tasks)[known:])))
+        suite.keep_places = keeps_places
+        suite.sources |= {path for path in paths if any(place.startswith(str(path)) for place in places)}
 
     def _read_data(self, path: Path) -> None:
         problems = self._suite.problems
@@ -164,11 +185,9 @@ class _Folder:
         found = _format_of(file)
         if found and found.is_a_copy:
             self._copies.append(file.path)
+            self._suite.sources.add(file.path)
         elif found:
             _read(found.read, file, self._suite)
-            tasks = file.data if isinstance(file.data, list) else [file.data]
-            names = [task.get("cases") for task in tasks if isinstance(task, dict)]
-            self._cases |= {(file.path.parent / name).resolve() for name in names if isinstance(name, str)}
 
     def _tasks(self) -> Iterator[Task]:
         return iter(list(self._suite.tasks.values())[self._tasks_before :])
@@ -177,7 +196,18 @@ class _Folder:
         names = {(task.folder, name) for task in self._tasks() for name in named_files(task)}
         found = {(folder / name).resolve() for folder, name in names}
         # A task that is given its whole folder must not hide the faults of the rubrics in it.
-        return self._cases | (found - {folder.resolve() for folder in {folder for folder, _ in names}})
+        cases = {path.resolve() for path in self._suite.sources if path.suffix.lower() not in _DATA}
+        return cases | (found - {folder.resolve() for folder in {folder for folder, _ in names}})
+
+
+def _files_in(top: Path) -> Iterator[Path]:
+    """None that is hidden, or in an OUT, where an agent's deliverable could pass for a rubric."""
+    for folder, inner, names in os.walk(top):
+        if _STORE in names and Path(folder) != top:
+            inner.clear()
+            continue
+        inner[:] = (name for name in inner if name[0] != "." and not (name == "runs" and _STORE in names))
+        yield from (Path(folder, name) for name in names if name[0] != ".")
 
 
 def _is_among(path: Path, given: set[Path]) -> bool:

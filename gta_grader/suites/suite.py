@@ -22,6 +22,8 @@ class Suite:
     warnings: list[str] = field(default_factory=list)
     # By task id: what `convert` writes above the task.
     comments: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # The files that hold the tasks or their answers, apart from those that a check names.
+    sources: set[Path] = field(default_factory=set)
     # Places hold on to the parsed files, which grading has no use for.
     keep_places: bool = False
     _places: dict[str, tuple[Locator, dict[str, Route]]] = field(default_factory=dict)

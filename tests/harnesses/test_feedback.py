@@ -94,6 +94,23 @@ def test_a_requirement_does_not_give_its_answer_away(told, leaf, requirement, ex
     assert points(told([{"id": "x", "requirement": requirement, **leaf}])) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("check", "requirement", "expected"),
+    [
+        ({"type": "word_count", "min": 60, "max": 400}, "It has 60 to 400 words.", "It has [withheld] to 400 words."),
+        ({"type": "table", "path": "*.csv", "columns": ["team"]}, "It has a team column.", "It has a team column."),
+        ({"type": "contains", "text": "team"}, "teams.csv has a team.", "teams.csv has a [withheld]."),
+        ({"type": "contains", "text": "teams.csv"}, "It cites teams.csv.", "It cites [withheld]."),
+        ({"type": "number", "value": 400}, "It finds 400.", "It finds [withheld]."),
+        ({"type": "html", "steps": [{"click": "#add"}], "selector": "li"}, "Adding works.", "Adding works."),
+    ],
+)
+def test_the_terms_and_files_of_the_goal_are_told_but_not_an_answer_in_it(tmp_path, check, requirement, expected):
+    write_files(tmp_path / "work", {"report.txt": "A draft."})
+    path = rubric([{"id": "x", "requirement": requirement, "check": check}], "Write teams.csv, in at most 400 words.")
+    assert points(gta_grader.feedback(path, "work", judge="none")) == [expected]
+
+
 def test_nor_does_it_give_away_another_leafs_or_a_reference_files(told, tmp_path):
     write_files(tmp_path, {"right.csv": "city\nLyon\n"})
     leaves = [
@@ -178,6 +195,20 @@ def test_rounds_go_on_in_the_workspace_resume_and_stand_beside_the_first(tmp_pat
     assert " ".join(row.split()).startswith("agent, round 3 1 7.50 100.0% 75.0% +5.00 +1 -0 +3 -1 +0 -1")
     assert (tmp_path / "out/runs/agent/t/files/a.txt").read_text() == "honest"
     assert gta_grader.grade(path, "out/runs/agent", judge="none").runs == results.runs
+
+
+def test_a_grading_that_fails_does_not_undo_finished_rounds(chat_server):
+    path, heard = rubric([{"id": "tone", "requirement": "The tone is calm."}]), []
+    chat_server.script = lambda _: {"verdicts": [verdict("tone", 0)]}
+
+    def agent(message, workspace):
+        heard.append(message)
+        return "A draft."
+
+    judged = {"judge": "scripted", "base_url": chat_server.url}
+    for options in (judged, {"judge": "none"}, judged):
+        gta_grader.run(path, agent, out="out", feedback=1, **options)
+    assert len(heard) == 2
 
 
 def test_a_task_that_stopped_early_counts_with_its_last_round_and_a_lost_round_is_open():

@@ -70,7 +70,7 @@ def test_an_input_folder_brings_no_answers_along(project):
     write_files(project, {"data.csv": "a\n1\n", "right.csv": "a\n2\n", ".env": "KEY=1"})
     leaf = {"id": "same", "check": {"type": "table_equals", "path": "out.csv", "reference": "right.csv"}}
     rubric(task(inputs=["."], checkpoints=[leaf]))
-    run({"command": "ls -A"})
+    assert [one.score for one in run({"command": r"ls -A; printf 'a\n2\n' > out.csv"})] == [10]
     assert kept("ls/t", "final.txt") == "data.csv\n"
 
 
@@ -117,9 +117,57 @@ open("work.txt", "w").write("SECRET")
         assert "SECRET" not in seen
 
 
-def test_results_may_go_into_the_project_itself(project):
-    write_files(project, {"agent.sh": "echo done"})
-    assert [one.score for one in gta_grader.run("rubric.json", command="sh agent.sh", out=".", judge="none")] == [10]
+@pytest.mark.needs("bwrap")
+def test_a_checklist_and_copies_of_the_judges_key_are_covered(project, monkeypatch):
+    Path("rubric.json").unlink()
+    checklist = "# Essay\n\n- [ ] It names the SECRET city (2 points)\n"
+    files = {"checklist.md": checklist, "prompt.md": "ordinary", "ci/start.sh": "KEY=SECRET-of-the-judge"}
+    write_files(project, files | {"../lib/.env": "SECRET"})
+    monkeypatch.setenv("EVAL_OPENAI_API_KEY", "SECRET-of-the-judge")
+    monkeypatch.setenv("PYTHONPATH", str(project.parent / "lib"))
+    gta_grader.run(".", command=f"grep -rhs '' {project.parent}", out="out", judge="none")
+    assert kept("grep/checklist", "final.txt") == "ordinary\n"
+
+
+@pytest.mark.parametrize("out", [".", "out"])
+def test_results_within_the_project_are_neither_rubrics_nor_inputs(project, out):
+    made = {"broken.json": "{", "task.json": json.dumps(task("intruder"))}
+    write_files(project, {"data/in.txt": "done", "old/store.sqlite": "", "old/results.jsonl": "answers"})
+    rubric(task("all", inputs=["."]), task("part", inputs=["data"]))
+    given = []
+
+    def agent(message, workspace):
+        given.append([str(path.relative_to(workspace)) for path in workspace.rglob("*.*")])
+        write_files(workspace, made | {"a.txt": "done"})
+
+    for _ in range(2):
+        results = gta_grader.run(".", agent, out=out, judge="none")
+        assert [(one.task, one.score) for one in results] == [("all", 10), ("part", 10)]
+    assert given == [["data/in.txt"]] * 2
+
+
+def test_the_agents_key_is_taken_out_of_its_files(project, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "the-key-of-the-agent")
+    run({"command": r"echo $MY_KEY > a.txt; printf '\0%s.' $MY_KEY > a.bin", "key_variable": "MY_KEY"})
+    assert kept("echo/t", "files/a.txt") == "[redacted]\n"
+    assert kept("echo/t", "files/a.bin") == "\0[redacted]          ."
+
+
+def test_locked_files_are_still_graded(project):
+    assert [one.score for one in run(command="mkdir a; echo done > a/b.txt; chmod 0 a/b.txt a")] == [10]
+    assert (project / "out/.state/mkdir/t/workspace/a").stat().st_mode & 0o700 == 0o700
+
+
+def test_our_log_is_no_deliverable_once_an_archive_has_dropped_the_empty_folder(project):
+    run(command="echo no; echo done >&2")
+    (project / "out/runs/echo/t/files").rmdir()
+    assert [one.score for one in gta_grader.grade("rubric.json", "out/runs/echo", judge="none")] == [0]
+
+
+def test_an_agent_that_passes_a_limit_is_graded_though_its_trace_is_cut(monkeypatch):
+    monkeypatch.setattr("gta_grader.harnesses.agent.Limits", lambda **_: sandbox.Limits(output_mb=1))
+    assert [one.score for one in run({"command": "head -c 2000000 /dev/zero", "trace": "stdout"})] == [0]
+    assert kept("head/t")["exit"] == "passed the limit of 1 MB of output"
 
 
 def test_without_a_sandbox_it_says_so_once_and_goes_on(monkeypatch, capsys):
@@ -168,10 +216,14 @@ def test_a_rerun_repeats_only_what_a_change_touches(project):
     assert (project / "out/.replaced/agent/b/final.txt").exists()
 
 
-def test_an_edited_script_runs_again(project):
+@pytest.mark.parametrize(
+    ("name", "command"), [("agent.sh", "sh agent.sh"), ("bin/agent", "bin/agent"), ("prompts/a", "grep -r e ./prompts")]
+)
+def test_an_edited_script_or_folder_runs_again(project, name, command):
     for text, score in (("echo no", 0), ("echo done", 10)):
-        write_files(project, {"agent.sh": text})
-        assert [result.score for result in run(command="sh agent.sh")] == [score]
+        write_files(project, {name: f"#!/bin/sh\n{text}"})[name].chmod(0o755)
+        assert [result.score for result in run(command=command)] == [score]
+    assert "reused 1 of 1" in run(command=command).summary.warnings[-1]
 
 
 def test_work_on_an_earlier_goal_does_not_stand_beside_new_work():
@@ -211,6 +263,12 @@ def test_our_failure_is_tried_again_from_a_clean_workspace():
     ("command", "status", "score", "ending"),
     [
         ("no-such-program", 3, None, None),
+        ("python mistyped.py", 3, None, None),
+        ("sh mistyped.sh", 3, None, None),
+        ("python -m mistyped", 3, None, None),
+        ("python -c 'import not_installed'", 3, None, None),
+        ("echo done > a.txt; python -c 'import not_installed'", 0, 10, 1),
+        ("python -c 'raise ValueError'", 0, 0, 1),
         ("echo done; exit 75", 3, None, None),
         ("echo done > a.txt; no-such-program", 0, 10, 127),
         ("echo done; exit 1", 0, 10, 1),
@@ -261,11 +319,15 @@ def test_predicted_steps_are_graded_step_by_step(project, chat_server):
     dialog += [{"role": "tool", "content": {"type": "text", "content": "12"}}, {"role": "assistant", "content": "12"}]
     tool = {"name": "Calculator", "description": "Sums.", "inputs": [{"name": "expression", "type": "text"}]}
     entry = {"tools": [tool], "files": [], "dialogs": dialog, "gt_answer": {"whitelist": [["12"]]}}
-    write_files(project, {"dataset.json": json.dumps({"0": entry}), "toolmeta.json": json.dumps({"Calculator": tool})})
+    write_files(project, {"dataset.json": json.dumps(dict.fromkeys("01", entry))})
+    write_files(project, {"toolmeta.json": json.dumps({"Calculator": tool})})
     chat_server.script = lambda _: "It is 12."
     options = {"agent": "react", "mode": "step-by-step", "model": "m", "base_url": chat_server.url}
-    metrics = gta_grader.run("dataset.json", options, judge="none").runs["react"].metrics
-    assert (metrics["tool_acc"], metrics["summ_acc"]) == (0, 100)
+    metrics = gta_grader.run("dataset.json", options, judge="none", limit=1, out="out").runs["react"].metrics
+    assert (metrics["inst_acc"], metrics["tool_acc"], metrics["summ_acc"]) == (50, 0, 100)
+    whole = gta_grader.grade("dataset.json", "out/runs/react", judge="none").runs["react"]
+    assert [whole.bounds[name] for name in ("inst_acc", "tool_acc", "summ_acc")] == [(25, 75), (0, 50), (50, 100)]
+    assert whole.metrics == dict.fromkeys(metrics)
 
 
 def test_a_link_in_place_of_the_trace_is_not_followed(project):

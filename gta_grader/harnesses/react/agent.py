@@ -70,13 +70,13 @@ class React(Agent):
         return not (self.options.mcp or self.options.tool_server)
 
     @property
-    def opens_inputs(self) -> bool:
-        return self.options.mode != "step-by-step"
+    def is_step_by_step(self) -> bool:
+        return self.options.mode == "step-by-step"
 
     def prepare(self, tasks: Sequence[Task], rubrics: Sequence[Path]) -> None:
         options = self.options
         self._endpoint = replace(options.endpoint(), parameters=options.parameters)
-        self._dataset = atomic.Dataset(tasks, rubrics) if options.mode == "step-by-step" else None
+        self._dataset = atomic.Dataset(tasks, rubrics) if self.is_step_by_step else None
         if not self._dataset and not options.tool_server and any(task.scoring == ATOMIC for task in tasks):
             raise InputError(
                 "GTA-Atomic needs the option tool_server=URL, or else mode=step-by-step, which runs no tool"
