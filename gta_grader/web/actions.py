@@ -99,7 +99,8 @@ class Actions:
     async def take_element_screenshot_with_border(self, name: str) -> bytes:
         """The window, with the field centred and boxed in red."""
         await self.scroll_to_element(name)
-        return await self._page.screenshot(style=f"{_selector(name)} {{ outline: 3px solid red !important }}")
+        boxed = f"{_selector(name)}, label:has({_selector(name)})"  # A styled button shows only its label.
+        return await self._page.screenshot(style=f"{boxed} {{ outline: 3px solid red !important }}")
 
     async def capture_screen(self, file: Path) -> None:
         file.write_bytes(await self.take_screenshot())

@@ -7,6 +7,12 @@
   const own = name === null ? [] : controls(name);
   let html = "", start, end;
 
+  // Some pages label their buttons from a style sheet.
+  function styled(node, side) {
+    const words = /^"(.*[\p{L}\p{N}].*)"$/u.exec(getComputedStyle(node, side).content);
+    return words ? ` ${escape(words[1])} ` : "";
+  }
+
   function write(node) {
     if (node.nodeType === Node.TEXT_NODE) html += node.data.replace(/\s+/g, " ").replace(/</g, "&lt;");
     if (node.nodeType !== Node.ELEMENT_NODE || node.matches("script, style, svg, noscript")) return;
@@ -19,10 +25,10 @@
     if (/^(span|font)$/.test(tag)) attributes.push(...["style", "color", "class"].filter((key) => node.getAttribute(key)).map((key) => [key, node.getAttribute(key)]));
     const marks = attributes.map(([key, value]) => ` ${key}="${escape(value)}"`).join("") + (node.matches(":checked") ? " checked" : "");
     const isWritten = marks || !SILENT.test(tag), gap = style.display.startsWith("inline") || tag === "option" ? "" : "\n";
-    html += gap + (isWritten ? `<${tag}${marks}>` : "");
+    html += gap + (isWritten ? `<${tag}${marks}>` : "") + styled(node, "::before");
     if (tag === "textarea") html += escape(node.value);
     else (node.matches("details:not([open])") ? node.querySelectorAll(":scope > summary") : node.childNodes).forEach(write);
-    html += (isWritten && !node.matches("input, img, br, hr") ? `</${tag}>` : "") + gap;
+    html += styled(node, "::after") + (isWritten && !node.matches("input, img, br, hr") ? `</${tag}>` : "") + gap;
     if (own.includes(node)) end = html.length;
   }
 

@@ -61,6 +61,8 @@ def test_a_batch_as_mturk_hands_it_out(tmp_path):
     ("rows", "cause"),
     [
         ([["n", "q"], ["1", "a"]], r"batch.csv: no column is named Answer"),
+        ([["N", "Answer.q"], ["1", "a"]], r"batch.csv: has 'N' where the template has 'n'"),
+        ([["n", "ANSWER.Q"], ["1", "a"]], r"batch.csv: has 'Q' where the template has 'q'"),
         ([["n", "Answer.q"]], r"batch.csv: no rows"),
         ([["n", "Answer.q"], ["1", "a", "b"]], r"batch.csv row 2: more cells"),
     ],

@@ -82,6 +82,8 @@ def test_the_page_hears_typing_and_a_styled_button_is_pressed_by_its_label(visit
 def test_the_views_of_a_page(visit):
     page = f"<p>Far above</p>{'<p>Filler text</p>' * 300}{TEMPLATE}<script>document.write('made' + ' later')</script>"
 
+    page += "<style>h1::after { content: 'from a style' }</style>"
+
     async def work(form):
         views = (observation.visible_html, observation.full_html, observation.accessibility_tree)
         return [await observation.relevant_html(form.page, "stars"), *[await view(form.page) for view in views]]
@@ -90,6 +92,7 @@ def test_the_views_of_a_page(visit):
     assert 'Stars?\n<select name="stars">' in relevant.replace("? <", "?\n<")
     assert ("Far above" in relevant, "Far above" in visible, "made later" in visible) == (False, True, True)
     assert [word in visible for word in ("Why?", "clock", "onclick")] == [False] * 3
+    assert "Reviews from a style" in visible
     assert "Why?" in full
     assert 'radio "Good"' in tree
 

@@ -1,7 +1,7 @@
 """A template and its batch file, in which each row is one annotator's work on one instance."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ _INPUT = re.compile(r"input\.(.+)", re.IGNORECASE)
 # The header tells the separator for certain, where cells full of markup and scripts would mislead a guess.
 _SEPARATOR = re.compile(r'([,;\t|]) *"?answer\.', re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{([^{}]+)\}")
+_NAME = re.compile(r"""\bname=["']([^"']+)""")
 # The platform's own fields, and a timer.
 _NOT_ANSWERS = ("csrfmiddlewaretoken", "worker_ip", "ee", "submit")
 _HEADER_BYTES = 200_000
@@ -80,7 +81,17 @@ def _read(template: Path, batch: Path, version: object) -> Batch:
     for cells, group in groups.items():
         given = {name: [row[place] for row in group] for name, place in answers.items() if name not in _NOT_ANSWERS}
         instances.append(Instance(dict(zip(inputs, cells, strict=True)), _joined(given) if is_raw else given))
-    return Batch(batch, read_text(template), instances)
+    markup = read_text(template)
+    _refuse_other_case(batch, inputs, _VARIABLE.findall(markup))
+    _refuse_other_case(batch, answers, _NAME.findall(markup))
+    return Batch(batch, markup, instances)
+
+
+def _refuse_other_case(batch: Path, columns: Collection[str], names: Sequence[str]) -> None:
+    """Guessing is not safe: a script's `${title}` must not take the column `Title`."""
+    spelled = {name.casefold(): name for name in names}
+    if set(names).isdisjoint(columns) and (column := next((one for one in columns if one.casefold() in spelled), None)):
+        raise InputError(f"{batch}: has {column!r} where the template has {spelled[column.casefold()]!r}; case counts")
 
 
 def _table(path: Path) -> tuple[list[str], list[list[str]]]:
