@@ -9,7 +9,7 @@
 
   // Some pages label their buttons from a style sheet.
   function styled(node, side) {
-    const words = /^"(.*[\p{L}\p{N}].*)"$/u.exec(getComputedStyle(node, side).content);
+    const words = /^"(.*[\p{L}\p{N}].*)"$/u.exec(getComputedStyle(node, side).content.replaceAll("\\a ", " "));
     return words ? ` ${escape(words[1])} ` : "";
   }
 

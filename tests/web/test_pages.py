@@ -82,7 +82,7 @@ def test_the_page_hears_typing_and_a_styled_button_is_pressed_by_its_label(visit
 def test_the_views_of_a_page(visit):
     page = f"<p>Far above</p>{'<p>Filler text</p>' * 300}{TEMPLATE}<script>document.write('made' + ' later')</script>"
 
-    page += "<style>h1::after { content: 'from a style' }</style>"
+    page += "<style>h1::after { content: 'from\\A a style' }</style>"
 
     async def work(form):
         views = (observation.visible_html, observation.full_html, observation.accessibility_tree)
