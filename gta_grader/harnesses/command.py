@@ -19,9 +19,9 @@ from gta_grader.model.task import Text
 # A shell's word, with the redirection that makes it a file to write.
 _WORD = re.compile(r"""(?P<target>>\s*)?(?P<option>--[\w-]+=)?(?P<word>(?:[^\s'"<>|&;()]|'[^']*'|"[^"]*")+)""")
 _NOT_STARTED = (126, 127)
-# How Python, Node and shells say that a script or a module is not there, which the sandbox may be the cause of.
+# How Python, Node and shells say that a script or a module is not there, or that the command is mistyped.
 _NOT_FOUND = re.compile(
-    r"(?:No module named |: can't open file |^sh: 0: (?:cannot|Can't) open ).*\s*\Z"
+    r"(?:No module named |: can't open file |^sh: \d+: (?:cannot open|Can't open|Syntax error)).*\s*\Z"
     r"|^Error.*: Cannot find (?:module|package) ",
     re.MULTILINE,
 )
@@ -92,7 +92,8 @@ class Command(Agent):
         is_not_found = status in _NOT_STARTED or (status and _NOT_FOUND.search(stderr[-4_000:]))
         has_not_started = is_not_found and not stdout.strip() and _is_untouched(attempt)
         if not limit and (has_not_started or status in self.options.retry_exits):
-            raise CannotRun(f"exit {status}: {stderr.strip()[-300:]}".removesuffix(": "))
+            said = stderr.replace(f"{attempt.workspace}/", "").strip()  # So that all tasks give one cause.
+            raise CannotRun(f"exit {status}: {said[-300:]}".removesuffix(": "))
         ending = status if not limit else TIMED_OUT if limit.endswith(" s") else f"passed the limit of {limit}"
         turn = Turn(final=stdout, exit=ending, log=stderr)
         if self.options.trace == "stdout":

@@ -201,11 +201,8 @@ class _Folder:
 
 
 def _files_in(top: Path) -> Iterator[Path]:
-    """None that is hidden, or in an OUT, where an agent's deliverable could pass for a rubric."""
+    """None that is hidden, or among an OUT's runs, where a deliverable could pass for a rubric."""
     for folder, inner, names in os.walk(top):
-        if _STORE in names and Path(folder) != top:
-            inner.clear()
-            continue
         inner[:] = (name for name in inner if name[0] != "." and not (name == "runs" and _STORE in names))
         yield from (Path(folder, name) for name in names if name[0] != ".")
 

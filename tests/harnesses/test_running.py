@@ -146,6 +146,11 @@ def test_results_within_the_project_are_neither_rubrics_nor_inputs(project, out)
     assert given == [["data/in.txt"]] * 2
 
 
+def test_rubrics_that_lie_in_an_out_are_still_found(project):
+    write_files(project, {"evals/more.json": json.dumps(task("more")), "evals/store.sqlite": ""})
+    assert [one.task for one in gta_grader.run(".", command="echo done", judge="none")] == ["more", "t"]
+
+
 def test_the_agents_key_is_taken_out_of_its_files(project, monkeypatch):
     monkeypatch.setenv("MY_KEY", "the-key-of-the-agent")
     run({"command": r"echo $MY_KEY > a.txt; printf '\0%s.' $MY_KEY > a.bin", "key_variable": "MY_KEY"})
@@ -264,6 +269,7 @@ def test_our_failure_is_tried_again_from_a_clean_workspace():
     [
         ("no-such-program", 3, None, None),
         ("python mistyped.py", 3, None, None),
+        ("echo 'unclosed", 3, None, None),
         ("sh mistyped.sh", 3, None, None),
         ("python -m mistyped", 3, None, None),
         ("python -c 'import not_installed'", 3, None, None),
