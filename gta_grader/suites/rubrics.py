@@ -158,14 +158,8 @@ class _Folder:
     def _read_documents(self, paths: Sequence[Path]) -> None:
         from gta_grader.suites.importers.documents import read_among
 
-        suite, known = self._suite, len(self._suite.tasks)
         homes = {task.folder for task in self._tasks()} | {path.parent for path in self._problems}
-        # Only some of them are rubrics: those that the new tasks are placed in.
-        keeps_places, suite.keep_places = suite.keep_places, True
-        read_among(paths, suite, homes and homes | {self._folder})
-        places = tuple(set(map(suite.where, list(suite.tasks)[known:])))
-        suite.keep_places = keeps_places
-        suite.sources |= {path for path in paths if any(place.startswith(str(path)) for place in places)}
+        read_among(paths, self._suite, homes and homes | {self._folder})
 
     def _read_data(self, path: Path) -> None:
         problems = self._suite.problems

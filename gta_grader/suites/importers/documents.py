@@ -44,6 +44,7 @@ class Look(IntEnum):
 def read(path: Path, suite: Suite, name: str = "") -> None:
     """`name` is for a checklist that gives no task id; by default it is the file's. Raises InputError."""
     name = name or path.stem
+    suite.sources.add(path)
     if path.suffix.lower() not in _MARKDOWN:
         add_checklists(_from_tables(path), name, path.parent, suite)
     elif pinchbench.recognises(text := read_text(path)):
