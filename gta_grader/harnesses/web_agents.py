@@ -29,9 +29,10 @@ from gta_grader.web.actions import Fill, action_for
 from gta_grader.web.baselines import random_value, right_values
 from gta_grader.web.form import Control, Form, FormSite
 from gta_grader.web.form_agent import Prompter, View, as_reply, fill_in
-from gta_grader.web.outside import reported, reporting_page
+from gta_grader.web.outside import Posts, reporting_page
+from gta_grader.web.server import hosts_in
 
-_URL, _ENDPOINT = "GTA_PAGE_URL", "GTA_BROWSER_ENDPOINT"
+_URL, _ENDPOINT, _ALLOW = "GTA_PAGE_URL", "GTA_BROWSER_ENDPOINT", "GTA_GRADER_ALLOW_HOSTS"
 # The run's own limit on turns at once is what counts.
 _MOST_REQUESTS = 64
 
@@ -39,6 +40,10 @@ _MOST_REQUESTS = 64
 class Setting(NamedTuple):
     form: Form
     site: FormSite
+
+
+def _allowed_hosts() -> list[str]:
+    return hosts_in(os.environ.get(_ALLOW, ""), _ALLOW)
 
 
 def _open(site: FormSite, task: Task) -> AbstractAsyncContextManager[Form]:
@@ -50,7 +55,7 @@ class FormPages(Environment):
         if cause := missing_browser("Running an agent on a web page"):
             raise InputError(cause)
         self._chromium = chromium_files()
-        self._site = await FormSite(os.environ.get("GTA_GRADER_ALLOW_HOSTS", "").replace(",", " ").split()).__aenter__()
+        self._site = await FormSite(_allowed_hosts()).__aenter__()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -68,14 +73,15 @@ class FormPages(Environment):
     ) -> Turn:
         attempt.setting = Setting(form, self._site)
         attempt.view = attempt.view._replace(readable=[*attempt.view.readable, *self._chromium])
-        with self._site.server.serving(reporting_page(form)) as served:
+        posts = Posts(form)
+        with self._site.server.serving(reporting_page(form), posts.receive) as served:
             attempt.variables[_URL] = served.url
             is_wanted = _ENDPOINT in attempt.variables
             async with own_browser(attempt, served.url, self._site.reach) if is_wanted else nullcontext() as endpoint:
                 if endpoint:
                     attempt.variables[_ENDPOINT] = endpoint
                 turn = await play(f"{message}\n\nThe page, not yet filled in, is at {served.url}")
-            state = form.state(reported(served, form) or await form.read())
+            state = form.state(posts.reading() or await form.read())
         records: dict[str, Path | bytes] = {"state.json": json.dumps(asdict(state)).encode()}
         if trace := form.log.as_jsonl():
             records["trace.jsonl"] = trace
@@ -86,6 +92,10 @@ class _OnForms(Agent):
     def prepare(self, tasks: Sequence[Task], rubrics: Sequence[Path]) -> None:
         if other := next((task for task in tasks if task.scoring != SCORING), None):
             raise InputError(f"{other.id}: this agent only fills in forms, from a template.html and a batch.csv")
+
+    def fingerprint(self) -> str:
+        """Work on a page that lacked its pictures or scripts is done again once their hosts are allowed."""
+        return " ".join(sorted(_allowed_hosts()))
 
 
 class Nothing(_OnForms):
@@ -180,7 +190,7 @@ class Replay(_Scripted):
             raise InputError(f"{self.options.answers}: matches no task, such as {tasks[0].id!r}")
 
     def fingerprint(self) -> str:
-        return self.options.answers.read_bytes().decode(errors="replace")
+        return super().fingerprint() + self.options.answers.read_bytes().decode(errors="replace")
 
     def choose(self, attempt: Attempt, fields: Sequence[Control]) -> list[Fill]:
         values = self._values.get(attempt.task.id, {})
@@ -205,27 +215,22 @@ class FormFiller(_OnForms):
 
     async def __aenter__(self) -> Self:
         options = self.options
-        endpoint = replace(options.endpoint(), parameters={"temperature": options.temperature})
-        self._client = ChatClient(endpoint, Throttle(_MOST_REQUESTS))
+        self._endpoint = replace(options.endpoint(), parameters={"temperature": options.temperature})
+        self._throttle = Throttle(_MOST_REQUESTS)
         self._prompter = Prompter(options.view, options.per == "field", options.screenshots)
         self._examples: dict[str, list[Json]] = {}
         self._showing = asyncio.Lock()
         return self
 
-    async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
-
     async def turn(self, attempt: Attempt, message: str) -> Turn:
         form, site = attempt.setting
         examples = await self._demonstrations(attempt.task, site) if self.options.shots else []
+        client = ChatClient(self._endpoint, self._throttle)
         try:
-            async with asyncio.timeout(attempt.seconds) as limit:
-                cost = await fill_in(form, self._client, self._prompter, examples)
-        except TimeoutError:
-            if not limit.expired():  # The page hung, which is not the agent's doing.
-                raise
-            return Turn(exit=TIMED_OUT)
-        return Turn(cost=None if self._client.meter.cost is None else cost)
+            is_in_time = await fill_in(form, client, self._prompter, examples, attempt.seconds)
+        finally:
+            await client.close()
+        return Turn(cost=client.meter.cost) if is_in_time else Turn(exit=TIMED_OUT, cost=client.meter.cost)
 
     async def _demonstrations(self, task: Task, site: FormSite) -> list[Json]:
         shown = []

@@ -21,7 +21,7 @@ def write_report(out: OutFolder, summary: Summary) -> None:
     overview = {
         "summary": summary,
         "tables": [score_rows(ranked(summary), "Run"), *further_tables(summary)],
-        "tags": score_rows(sorted(tagged, key=lambda item: item[0]), "Tag · run"),
+        "tags": score_rows(sorted(tagged, key=lambda item: item[0]), "Tag · run", ("field_score", "do_nothing")),
     }
     with replacing(out.report) as file, out.results.open("rb") as lines:
         file.write(head + _inert(to_json(overview)) + b"\n")

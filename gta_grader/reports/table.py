@@ -36,9 +36,9 @@ def ranked(summary: Summary) -> list[tuple[str, Scores]]:
     return sorted(summary.runs.items(), key=lambda item: -item[1].bounds["root_score"][0])
 
 
-def score_rows(named: Sequence[tuple[str, Scores]], heading: str) -> Rows:
+def score_rows(named: Sequence[tuple[str, Scores]], heading: str, more: Sequence[str] = ()) -> Rows:
     """A header and a row for each. A figure that is still open shows its bounds."""
-    metrics = [name for name in _GENERAL if any(name in scores.bounds for _, scores in named)]
+    metrics = [name for name in (*_GENERAL, *more) if any(name in scores.bounds for _, scores in named)]
     rows = [[heading, "Tasks", "Missing", "Incomplete", *map(_title, metrics)]]
     for name, scores in named:
         counts = (scores.tasks, scores.missing, scores.incomplete)
@@ -106,7 +106,7 @@ def _effort(run: RunSummary) -> dict[str, str]:
 
 
 def _title(metric: str) -> str:
-    return METRIC_TITLES.get(metric, metric)
+    return METRIC_TITLES.get(metric, metric.removeprefix("field_score_"))
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

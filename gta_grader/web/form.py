@@ -1,6 +1,7 @@
 """A form open in the browser: its fields as they first were, the actions taken on it, and its state."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Self
@@ -20,8 +21,10 @@ if TYPE_CHECKING:
     from playwright.async_api import Page
 
 PAGE_SECONDS = 60
-# Amazon's own scripts, which no native field depends on.
-_NOT_MISSED = ("crowd-html-elements", "externalHIT")
+# Scripts that no native field depends on: Amazon's own, a look-up of the visitor's address, and a live reloader.
+_NOT_MISSED = ("crowd-html-elements", "externalHIT", "geobytes.com", "livejs.com")
+# What Chromium says when code calls on a library that is not there.
+_LACKS_LIBRARY = re.compile(r"is not (defined|a function|a constructor)")
 
 
 class Control(BaseModel, frozen=True, defer_build=True):
@@ -44,6 +47,10 @@ class Reading(BaseModel, frozen=True, defer_build=True):
     errors: list[str]
     blocked: list[str]
     pictures: list[str]
+
+
+def _missed(reading: Reading) -> list[str]:
+    return [url for url in reading.blocked if not any(word in url for word in _NOT_MISSED)]
 
 
 class Form:
@@ -80,7 +87,10 @@ class Form:
         return self.now
 
     def state(self, end: Reading) -> FormState:
-        blocked = [url for url in end.blocked if not any(word in url for word in _NOT_MISSED)]
+        first, blocked = self._untouched, _missed(end)
+        at_load = first.errors if first.fields else [*first.errors, "the page has none of its fields"]
+        # An agent's values can make a handler throw, which must not excuse the fields that it did not reach.
+        faults = [*at_load, *filter(_LACKS_LIBRARY.search, end.errors)]
         return FormState(
             url=self.page.url,
             fields={one.name: one.value for one in end.fields},
@@ -88,7 +98,9 @@ class Form:
                 one.name: Field(one.kind, one.value, one.shown, one.first_shown) for one in self._untouched.fields
             },
             shown_at_end=[one.name for one in end.fields if one.first_shown],
-            impaired=f"{blocked[0]} did not load, then: {end.errors[0]}" if blocked and end.errors else None,
+            missing_scripts=_missed(first),
+            broken_at_load=bool(_missed(first) and at_load),
+            impaired=f"{blocked[0]} did not load, then: {faults[0]}" if blocked and faults else None,
             missing_pictures=sorted({*self._untouched.pictures, *end.pictures}),
         )
 

@@ -1,5 +1,6 @@
 """Asks a model to fill in a form, a field or a page at a time."""
 
+import asyncio
 import json
 import re
 from base64 import b64encode
@@ -8,8 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
+from gta_grader.model import CannotGrade
 from gta_grader.runtime.chat import ChatClient
-from gta_grader.runtime.chat_errors import BadReply, TooLong
+from gta_grader.runtime.chat_errors import BadReply
 from gta_grader.runtime.completion import Json
 from gta_grader.web import observation
 from gta_grader.web.actions import Actions, Fill, action_for
@@ -66,20 +68,32 @@ def as_reply(fills: Sequence[Fill]) -> Json:
     return {"role": "assistant", "content": "\n".join(calls)}
 
 
-async def fill_in(form: Form, client: ChatClient, prompter: Prompter, examples: Sequence[Json]) -> float:
-    """Gives the cost. A useless reply costs its fields; a server's failure raises CannotGrade."""
+async def fill_in(form: Form, client: ChatClient, prompter: Prompter, examples: Sequence[Json], seconds: float) -> bool:
+    """False if the time ran out. `client` serves this form alone.
+
+    A useless reply costs its fields. A server that fails, or a page too long for the model, raises CannotGrade.
+    """
     opening = [{"role": "system", "content": _templates().get_template("instructions.jinja").render()}, *examples]
-    cost = 0.0
-    while fields := await prompter.next_fields(form):
-        messages = [*opening, await prompter.request(form, fields)]
-        try:
-            reply = await client.complete(messages, expected_output=_TOKENS_A_FIELD * len(fields))
-        except (BadReply, TooLong) as fault:
-            form.log.step([Done(action_for(one.kind), {"name": one.name}, str(fault)) for one in fields])
-            continue
-        cost += client.meter.cost_of(reply.usage)
-        form.log.step(await _carry_out(form, fields, reply.text), reply.text, reply.usage)
-    return cost
+    sent = client.meter.usage.requests
+    try:
+        async with asyncio.timeout(seconds) as limit:
+            while fields := await prompter.next_fields(form):
+                messages = [*opening, await prompter.request(form, fields)]
+                try:
+                    reply = await client.complete(messages, expected_output=_TOKENS_A_FIELD * len(fields))
+                except BadReply as fault:
+                    form.log.step([Done(action_for(one.kind), {"name": one.name}, str(fault)) for one in fields])
+                    sent = client.meter.usage.requests
+                else:
+                    sent = client.meter.usage.requests
+                    form.log.step(await _carry_out(form, fields, reply.text), reply.text, reply.usage)
+    except TimeoutError:
+        if not limit.expired():  # The page hung, which is not the agent's doing.
+            raise
+        if client.meter.usage.requests > sent + 1:  # The last request had to be sent again.
+            raise CannotGrade("the time ran out while the model's server was failing") from None
+        return False
+    return True
 
 
 async def _carry_out(form: Form, fields: Sequence[Control], reply: str) -> list[Done]:

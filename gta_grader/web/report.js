@@ -2,8 +2,10 @@
 // last one has arrived by the time that an agent can close its browser.
 (names) => {
   let last;
+  // Half a surrogate pair, as a cut emoji leaves, would make the whole report unreadable.
+  const read = () => JSON.stringify(gtaPage.read(names), (_, value) => value?.toWellFormed?.() ?? value);
   function report() {
-    const reading = JSON.stringify(gtaPage.read(names));
+    const reading = read();
     if (reading === last) return;
     last = reading;
     const request = new XMLHttpRequest();
@@ -12,7 +14,7 @@
     request.send(reading);
   }
   // Only work is reported, so that opening the page a second time does not wipe it.
-  addEventListener("load", () => gtaPage.settle().then(() => { last ??= JSON.stringify(gtaPage.read(names)); }));
+  addEventListener("load", () => gtaPage.settle().then(() => { last ??= read(); }));
   for (const type of ["input", "change", "click"]) {
     addEventListener(type, report, true);
     addEventListener(type, report);

@@ -4,12 +4,13 @@ import mimetypes
 import re
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from gta_grader.model import InputError
 from gta_grader.web import libraries
 
 _LIBRARY = "/lib/"
@@ -27,14 +28,25 @@ window.navigation?.addEventListener("navigate", (event) => event.destination.sam
 addEventListener("submit", (event) => event.preventDefault());
 """
 _MOST_POSTED = 10_000_000
+_HOST = re.compile(r"(?:https?://)?((?:\*\.)?[a-z0-9.-]+(?::\d+)?)/?")
 
 
 @dataclass(slots=True)
 class Served:
     url: str
     html: bytes
-    # The latest POST to the address: its content type and its body.
-    posted: tuple[str, bytes] | None = None
+    # Takes the content type and the body of each POST to the address. Raises ValueError to refuse it.
+    receive: Callable[[str, bytes], None] | None = None
+
+
+def hosts_in(setting: str, name: str) -> list[str]:
+    """Each as `host`, `*.host` or `host:port`. Anything else would silently spoil the browser's rules."""
+    hosts = []
+    for word in setting.replace(",", " ").split():
+        if not (found := _HOST.fullmatch(word.lower())):
+            raise InputError(f"{name}: {word!r} is no host, such as example.org, *.example.org or example.org:8000")
+        hosts.append(found[1])
+    return hosts
 
 
 def localised(fragment: str) -> tuple[str, set[str]]:
@@ -75,9 +87,9 @@ class PageServer(ThreadingHTTPServer):
         self.server_close()
 
     @contextmanager
-    def serving(self, html: str) -> Iterator[Served]:
+    def serving(self, html: str, receive: Callable[[str, bytes], None] | None = None) -> Iterator[Served]:
         path = f"/{secrets.token_urlsafe(16)}"
-        self.pages[path] = Served(f"http://{self.host}{path}", html.encode(errors="replace"))
+        self.pages[path] = Served(f"http://{self.host}{path}", html.encode(errors="replace"), receive)
         try:
             yield self.pages[path]
         finally:
@@ -104,13 +116,21 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         size = int(self.headers.get("Content-Length") or 0)
-        if not (page := self._page()) or not 0 <= size <= _MOST_POSTED:
+        if "Transfer-Encoding" in self.headers:
+            self._reply(HTTPStatus.LENGTH_REQUIRED, b"", {"Connection": "close"})
+        elif not (page := self._page()) or not 0 <= size <= _MOST_POSTED:
             self._reply(
                 HTTPStatus.REQUEST_ENTITY_TOO_LARGE if page else HTTPStatus.NOT_FOUND, b"", {"Connection": "close"}
             )
         else:
-            page.posted = (self.headers.get_content_type(), self.rfile.read(size))
-            self._reply(HTTPStatus.NO_CONTENT)
+            body = self.rfile.read(size)
+            try:
+                if page.receive:
+                    page.receive(self.headers.get_content_type(), body)
+            except ValueError as refusal:
+                self._reply(HTTPStatus.BAD_REQUEST, f"{refusal}\n".encode(), {"Content-Type": "text/plain"})
+            else:
+                self._reply(HTTPStatus.NO_CONTENT)
 
     def _page(self) -> Served | None:
         return self.server.pages.get(self.path.partition("?")[0])

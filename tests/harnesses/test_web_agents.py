@@ -3,10 +3,15 @@
 import json
 import shlex
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from PIL import Image
 
 import gta_grader
+from gta_grader.model import InputError
 from tests.conftest import write_files
 from tests.support.chat_server import error
 from tests.support.forms import points, write_task
@@ -102,10 +107,69 @@ def test_fields_that_a_blocked_script_or_an_absent_library_would_make_are_ungrad
     assert (styled.score, styled.checkpoints[0].reason.endswith("failed: offline")) == (None, True)
 
 
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (error(400, "This model's maximum context length is 10 tokens"), "context"),
+        (error(503, "overloaded", {"Retry-After": "3"}), "server was failing"),
+    ],
+)
+def test_a_page_too_long_or_time_lost_to_a_failing_server_is_no_zero(run, chat_server, reply, cause):
+    chat_server.script = lambda _: reply
+    (result,) = run({"agent": "form", "model": "m", "base_url": chat_server.url}, limit=1, agent_timeout=4)
+    assert (result.score, cause in result.checkpoints[0].reason) == (None, True)
+
+
+def test_a_missing_script_excuses_only_what_it_broke(run, tmp_path):
+    gone, rows = '<script src="gone.js"></script>', [["Answer.q", "Answer.more"], ["x", "y"]]
+    pages = {
+        "Empty": gone,
+        "Failing": f"{gone}<input name=q><script>Widgets.start()</script>",
+        "Handler": f'{gone}<input name=q oninput="Widgets.show()"><input name=more hidden>',
+        "Quiet": f"{gone}<input name=q>",
+        "Reviews": f'{gone}<input name=q oninput="JSON.parse(value)"><input name=more hidden>',
+    }
+    for name, page in pages.items():
+        write_task(tmp_path / "tasks" / name, page, rows)
+    found = {result.tags[0]: (points(result), [flag.kind for flag in result.flags]) for result in run("oracle")}
+    assert found == {
+        "Empty": ({"q": None, "more": None}, ["page_error"]),
+        "Failing": ({"q": 10, "more": None}, ["page_error"]),
+        "Handler": ({"q": 10, "more": None}, ["page_error"]),
+        "Quiet": ({"q": 10}, ["page_error"]),
+        "Reviews": ({"q": 10, "more": 0}, []),
+    }
+
+
+def test_allowed_hosts_serve_pictures_and_scripts_and_the_work_is_done_again(run, tmp_path, monkeypatch):
+    write_files(tmp_path / "site", {"make.js": "document.write('<input name=q>')"})
+    Image.new("RGB", (2, 2)).save(tmp_path / "site/dot.png")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{site.server_port}/"
+        page = f'<img src="{url}dot.png"><script src="{url}make.js"></script>'
+        write_task(tmp_path / "tasks/Reviews", page, [["Answer.q"], ["x"]])
+        (blocked,) = run("oracle")
+        monkeypatch.setenv("GTA_GRADER_ALLOW_HOSTS", f"*.unused.invalid, {url}")
+        (allowed,) = run("oracle")
+        site.shutdown()
+    assert (blocked.score, {flag.kind for flag in blocked.flags}) == (None, {"missing_pictures", "page_error"})
+    assert (allowed.score, allowed.flags) == (10, ())
+    monkeypatch.setenv("GTA_GRADER_ALLOW_HOSTS", f"{url}dot.png")
+    with pytest.raises(InputError, match=r"GTA_GRADER_ALLOW_HOSTS: .* is no host"):
+        run("oracle")
+
+
 POSTING = """
 import os, urllib.request
 print(urllib.request.urlopen(os.environ["GTA_PAGE_URL"]).read().decode(), os.listdir())
-urllib.request.urlopen(os.environ["GTA_PAGE_URL"], b"mood=1&topics=price&clock=9")
+urllib.request.urlopen(os.environ["GTA_PAGE_URL"], b"mood=1&clock=9")
+urllib.request.urlopen(os.environ["GTA_PAGE_URL"], b"topics=price")
+for kind in ("application/json", "text/plain"):
+    try:
+        urllib.request.urlopen(urllib.request.Request(os.environ["GTA_PAGE_URL"], b"{}", {"Content-Type": kind}))
+    except urllib.error.HTTPError as refusal:
+        print("refused with", refusal.code)
 """
 DRIVING = """
 import os
@@ -127,7 +191,7 @@ def test_outside_agents_get_the_address_or_a_browser(run, tmp_path):
     assert points(results["posting"]) == untouched | {"mood": 10, "topics": 10}
     assert points(results["driving"]) == untouched | {"mood": 10, "reason": 10}
     seen = (tmp_path / "out/runs/posting/Reviews-0/final.txt").read_text()
-    assert "kind staff" in seen
+    assert ("kind staff" in seen, seen.count("refused with 400")) == (True, 2)
     assert not any(secret in seen for secret in SECRETS)
 
 

@@ -132,6 +132,22 @@ def test_a_field_that_a_script_makes_is_graded_only_if_its_type_is_plain(tmp_pat
     assert result.score == score
 
 
+@pytest.mark.parametrize(
+    "page", ['<script src="make.js"></script>', "<p hidden><input name=q value=z></p><script>show()</script>"]
+)
+def test_missing_work_counts_where_only_a_browser_could_find_the_fields(tmp_path, page):
+    write_task(tmp_path / "tasks/Plain", RADIO, [["n", "Answer.q"], [0, "a"]])
+    write_task(tmp_path / "tasks/Scripted", page, [["Answer.q"], ["a"]])
+    metrics = grade(tmp_path / "tasks", tmp_path, {"Plain-0": {}}).runs["answers"].metrics
+    assert (metrics["field_score"], metrics["root_score"]) == (50, 5)
+
+
+def test_a_slider_whose_answers_were_saved_with_decimal_commas(tmp_path):
+    files = {"template.html": "<input type=range name=r><input name=t>", "batch.csv": "Answer.r;Answer.t\n2,5;1,2"}
+    write_files(tmp_path, files)
+    assert answers_in(tmp_path)[0][1] == {"r": ["2.5"], "t": ["1,2"]}
+
+
 def test_markup_alone_finds_the_scored_fields_unless_scripts_hide_them(shared):
     tasks = load_rubrics([shared / "turking/tasks"]).tasks
     differ = set()

@@ -126,7 +126,8 @@ def test_a_reused_tab_remembers_nothing(visit):
 
 
 def test_a_page_reaches_no_other_server_and_does_not_leave(visit):
-    with PageServer() as other, other.serving("") as served:
+    posted = []
+    with PageServer() as other, other.serving("", lambda *post: posted.append(post)) as served:
         page = f"""<img src="{served.url}"><input type=radio name=q value=a
         onclick="fetch('{served.url}', {{method: 'POST', mode: 'no-cors'}});
         location = '{served.url}'; form.submit()">"""
@@ -136,7 +137,7 @@ def test_a_page_reaches_no_other_server_and_does_not_leave(visit):
             return form.state(await form.read())
 
         state = visit(page, work)
-        assert (state.fields, state.missing_pictures, served.posted) == ({"q": "a"}, [served.url], None)
+        assert (state.fields, state.missing_pictures, posted) == ({"q": "a"}, [served.url], [])
 
 
 def test_the_browser_itself_reaches_only_the_hosts_named():

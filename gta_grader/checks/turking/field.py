@@ -27,8 +27,6 @@ class FormField(Check):
     kind: Text | None = None
     initial: Value = ""
     shown: bool = True
-    # It is not in the markup, but the page has scripts that make fields.
-    scripted: bool = False
 
     def run(self, evidence: Evidence) -> Finding:
         submission = evidence.submission

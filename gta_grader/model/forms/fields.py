@@ -18,14 +18,21 @@ class Question(NamedTuple):
 
     @property
     def is_scored(self) -> bool:
-        kind = self.field.kind
-        if kind in NOT_FIELDS or not accepted(kind, self.answers):
-            return False
-        is_follow_up = 2 * sum(not is_blank(one) for one in self.answers) > len(self.answers)
-        return self.field.shown or (is_follow_up and not as_text(self.field.initial))
+        return _is_scored(self.field, self.answers)
 
     def value(self, form: FormState | None) -> Value:
         return form.fields.get(self.name, self.field.initial) if form else self.field.initial
+
+
+def _is_scored(field: Field, answers: Sequence[str]) -> bool:
+    if field.kind in NOT_FIELDS or not accepted(field.kind, answers):
+        return False
+    is_follow_up = 2 * sum(not is_blank(one) for one in answers) > len(answers)
+    return field.shown or (is_follow_up and not as_text(field.initial))
+
+
+def is_scored_by_markup(check: dict[str, Any]) -> bool:
+    return (field := field_of(check, None)) is not None and _is_scored(field, check["answers"])
 
 
 def checks_of(task: Task) -> Iterator[tuple[Checkpoint, dict[str, Any]]]:
@@ -37,8 +44,14 @@ def field_of(check: dict[str, Any], form: FormState | None) -> Field | None:
     if form is None or form.untouched is None:
         shown = check.get("shown", True)
         return Field(check["kind"], check.get("initial", ""), shown, shown) if "kind" in check else None
-    is_lost = form.impaired and check.get("scripted")
-    return form.untouched.get(check["name"], Field(UNKNOWN, shown=False, first_shown=False) if is_lost else None)
+    lost = Field(UNKNOWN, shown=False, first_shown=False) if form.broken_at_load else None
+    return form.untouched.get(check["name"], lost)
+
+
+def absent_fields(task: Task, form: FormState | None) -> list[str]:
+    """The names that annotators answered and that the page lacks."""
+    answered = (check for _, check in checks_of(task) if not all(map(is_blank, check["answers"])))
+    return [check["name"] for check in answered if field_of(check, form) is None]
 
 
 def questions(task: Task, form: FormState | None) -> list[Question]:

@@ -35,13 +35,16 @@ def _share(credits: Sequence[float | None], count: int, group: str) -> Share:
     return Share(earned * scale, (earned + credits.count(None)) * scale, count, group=group)
 
 
-def flags_of(scored: Sequence[Question], form: FormState | None) -> Iterator[Flag]:
+def flags_of(scored: Sequence[Question], absent: Sequence[str], form: FormState | None) -> Iterator[Flag]:
+    lack = f"the page has no input, select or textarea named {absent[0]!r}" if absent else None
     if not scored:
-        yield Flag(flags.NOTHING_TO_SCORE, None, "no field of this page has an answer to compare with")
+        yield Flag(flags.NOTHING_TO_SCORE, None, lack or "no field of this page has an answer to compare with")
     if form and form.missing_pictures:
         detail = f"{len(form.missing_pictures)} did not load, such as {form.missing_pictures[0]}"
         yield Flag(flags.MISSING_PICTURES, None, detail)
     if form and form.impaired:
         yield Flag(flags.PAGE_ERROR, None, form.impaired)
+    elif form and form.missing_scripts and lack:
+        yield Flag(flags.PAGE_ERROR, None, f"{form.missing_scripts[0]} did not load, and {lack}")
     if form and form.untouched is None:
         yield Flag(flags.MARKUP_ONLY, None, "the fields were read from the page's markup, and no script ran")

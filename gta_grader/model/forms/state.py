@@ -32,7 +32,10 @@ class FormState:
     # These two are None where no browser looked, as in a plain file of answers.
     untouched: dict[str, Field] | None = None
     shown_at_end: list[str] | None = None
-    # A script error that followed a blocked script, so that fields may be absent or stuck.
+    # The scripts of the untouched page that did not load, and whether that visibly broke it, so that fields are absent.
+    missing_scripts: list[str] = field(default_factory=list)
+    broken_at_load: bool = False
+    # How a missing script broke the page, then or later, so that fields may be stuck.
     impaired: str | None = None
     missing_pictures: list[str] = field(default_factory=list)
 

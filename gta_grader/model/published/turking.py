@@ -7,7 +7,7 @@ from math import fsum, isfinite
 from statistics import fmean
 from string import punctuation
 
-from gta_grader.model.forms.fields import Question, questions, tree_for
+from gta_grader.model.forms.fields import Question, absent_fields, questions, tree_for
 from gta_grader.model.forms.metrics import flags_of, shares
 from gta_grader.model.forms.scoring import closeness, is_blank, rouge_l
 from gta_grader.model.forms.state import FormState, Value, as_list, as_text
@@ -81,7 +81,7 @@ def _of_submission(task: Task, scores: Mapping[str, float | None], submission: S
     return Measures(
         shares(scored, scores, group=task.tags[0] if task.tags else ""),
         {"score": None, f"score{_COUNT}": None} if is_open else _of_instance(asked, form),
-        tuple(flags_of(scored, form)),
+        tuple(flags_of(scored, absent_fields(task, form), form)),
     )
 
 

@@ -46,19 +46,27 @@ function tree(result) {
     result.flags.map((flag) => notice(dotted(flag.kind.replaceAll("_", " "), flag.file, flag.detail))),
     result.concerns.map((concern) => notice(`The judge's concern: ${concern}`)));
   const holders = new Map([[null, root]]);
-  for (const one of result.checkpoints) {
+  for (const one of isLeftOut(result) ? [] : result.checkpoints) {
     holders.get(one.parent).append(checkpoint(one));
     if (!one.leaf) holders.set(one.id, holders.get(one.parent).appendChild(element("div", "parts")));
   }
   return root;
 }
 
+const isLeftOut = (result) => result.flags.some((flag) => flag.kind === "nothing_to_score");
+
+// On the scale of the task's own score.
+function doingNothing({ shares: { do_nothing: share } = {} }) {
+  return share && `doing nothing: ${[...new Set([share.low, share.high].map((end) => rounded(10 * end)))].join("–")}`;
+}
+
 function task(result) {
   const facts = dotted(
     result.run, summary.runs[result.run].trials > 1 && `trial ${result.trial}`,
-    result.status !== "graded" && result.status, isFlagged(result) && "flagged",
+    result.status !== "graded" && result.status, isFlagged(result) && "flagged", doingNothing(result),
   );
-  const title = [score(result.score, result.bounds, result.success), result.task, " ", element("span", "quiet", facts)];
+  const mark = isLeftOut(result) ? element("span", "score quiet", "left out") : score(result.score, result.bounds, result.success);
+  const title = [mark, result.task, " ", element("span", "quiet", facts)];
   const details = element("details", "task", element("summary", "", title));
   details.addEventListener("toggle", () => details.append(tree(result)), { once: true });
   return details;

@@ -23,6 +23,7 @@ class Markup(NamedTuple):
     fields: dict[str, Field]
     # The kind of the controls that its scripts make: UNKNOWN if they make several, None if none.
     scripted: str | None
+    has_scripts: bool
 
 
 def read_markup(html: str) -> Markup:
@@ -45,7 +46,7 @@ def read_markup(html: str) -> Markup:
         fields[name] = Field(kind, _initial(kind, nodes), kind != "hidden" and any(map(is_shown, nodes)))
     made = {_kind_made(found) for script in tree.css("script") for found in CONTROL.finditer(script.text())}
     made -= set(NOT_FIELDS)
-    return Markup(fields, UNKNOWN if len(made) > 1 else next(iter(made), None))
+    return Markup(fields, UNKNOWN if len(made) > 1 else next(iter(made), None), bool(tree.css("script")))
 
 
 def _kind_made(control: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Each instance of a task folder becomes a task, with a leaf for each field that it may have."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from gta_grader.evidence.records import read_text
 from gta_grader.model import InputError, Task
-from gta_grader.model.forms.scoring import NOT_FIELDS
-from gta_grader.model.forms.state import FIELD, SCORING
+from gta_grader.model.forms.fields import is_scored_by_markup
+from gta_grader.model.forms.scoring import NOT_FIELDS, is_blank
+from gta_grader.model.forms.state import FIELD, SCORING, UNKNOWN
 from gta_grader.runtime.store import key_of
 from gta_grader.suites.suite import Suite
 from gta_grader.suites.turking.batch import Instance, files_of, fill, has_answers, is_one_hot, read_batch
@@ -24,6 +26,8 @@ _SPLITS = {
 }
 _TRAIN = "train"
 _EXAMPLES_A_TASK = 51
+# A browser never sends a comma in a number; a spreadsheet wrote it. Before three digits it may mark thousands.
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(?!\d{3}$)(\d+)$")
 
 
 def task_folders(path: Path) -> list[Path]:
@@ -99,15 +103,27 @@ def read_task_folder(folder: Path, suite: Suite, most: int | None = None) -> Non
         suite.warnings.append(f"{folder}: left out, since its answers are all in hidden fields")
 
 
-def _checks(instance: Instance, markup: "Markup") -> Iterator[dict[str, Any]]:
+def _checks(instance: Instance, markup: "Markup") -> list[dict[str, Any]]:
+    """Only a browser can tell that scripts bring nothing to score. Until one has, missing work must still count."""
+    checks = list(_as_in_markup(instance, markup))
+    if markup.has_scripts and not any(map(is_scored_by_markup, checks)):
+        for check in checks:
+            if not all(map(is_blank, check["answers"])):
+                check.update(kind=check.get("kind", UNKNOWN), shown=True)
+    return checks
+
+
+def _as_in_markup(instance: Instance, markup: "Markup") -> Iterator[dict[str, Any]]:
     fields = {fill(name, instance.inputs): field for name, field in markup.fields.items()}
     for name, answers in instance.answers.items():
         check: dict[str, Any] = {"type": FIELD, "name": name, "answers": answers}
         if (field := fields.get(name)) is None:
             if not is_one_hot(name, answers):
-                guess = {"kind": markup.scripted, "shown": any(answers), "scripted": True}
+                guess = {"kind": markup.scripted, "shown": any(answers)}
                 yield check | guess if markup.scripted else check
         elif field.kind not in NOT_FIELDS:
+            if field.kind in ("range", "number"):
+                check["answers"] = [_DECIMAL_COMMA.sub(r"\1.\2", one) for one in answers]
             initial = fill(field.initial, instance.inputs) if isinstance(field.initial, str) else field.initial
             yield check | {"kind": field.kind, "initial": initial, "shown": field.shown}
 
