@@ -38,7 +38,9 @@ class Results:
 
     @property
     def is_complete(self) -> bool:
-        return not any(scores.incomplete for run in self.runs.values() for scores in (run, *run.assisted))
+        """False too for a run that has no score because none of its tasks could be scored."""
+        parts = (scores for run in self.runs.values() for scores in (run, *run.assisted))
+        return not any(scores.incomplete or scores.metrics["root_score"] is None for scores in parts)
 
     def falls_below(self, score: float) -> bool:
         """Whether some run's Root Score is below this, however its ungraded leaves turn out."""

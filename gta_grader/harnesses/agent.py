@@ -177,6 +177,10 @@ class Agent(ABC):
 class Environment(ABC):
     """What a suite puts around any agent, such as a browser. One serves all the agents of a job."""
 
+    def fingerprint(self) -> str:
+        """Its settings. When they change, the work done in it is done again."""
+        return ""
+
     async def __aenter__(self) -> Self:
         """Set-up, before the first turn that needs it."""
         return self

@@ -63,8 +63,17 @@ class Job:
         if problems:
             raise InputError(*problems)
         digest = cache(_digest)
+        self._environments: dict[str | None, Environment] = {
+            scoring: resolve_name(f"gta_grader.harnesses.{ENVIRONMENTS[scoring]}")()
+            for scoring in ENVIRONMENTS.keys() & {task.scoring for task in self.tasks.values()}
+        }
+        settings_of = {scoring: environment.fingerprint() for scoring, environment in self._environments.items()}
         self.given = {
-            name: key_of(self.tasks[name].goal, *(f"{one} {digest(path)}" for one, path in sorted(files.items()))).hex()
+            name: key_of(
+                self.tasks[name].goal,
+                settings_of.get(self.tasks[name].scoring, ""),
+                *(f"{one} {digest(path)}" for one, path in sorted(files.items())),
+            ).hex()
             for name, files in self.inputs.items()
         }
         self.drafts = out / ".drafts"
@@ -74,7 +83,6 @@ class Job:
         self.slots = asyncio.Semaphore(settings.agent_concurrency)
         self._stack, self._lock = AsyncExitStack(), asyncio.Lock()
         self._entered: set[Agent | Environment] = set()
-        self._environments: dict[str, Environment] = {}
 
     async def __aenter__(self) -> Self:
         for folder in (self.desks, self.drafts):
@@ -90,9 +98,7 @@ class Job:
 
     async def start(self, agent: Agent, task: Task) -> Environment | None:
         """Sets up the agent and the task's environment, each on first use."""
-        if (where := ENVIRONMENTS.get(task.scoring or "")) and where not in self._environments:
-            self._environments[where] = resolve_name(f"gta_grader.harnesses.{where}")()
-        environment = self._environments.get(where or "")
+        environment = self._environments.get(task.scoring)
         async with self._lock:
             for one in (environment, agent):
                 if one and one not in self._entered:

@@ -51,6 +51,10 @@ def _open(site: FormSite, task: Task) -> AbstractAsyncContextManager[Form]:
 
 
 class FormPages(Environment):
+    def fingerprint(self) -> str:
+        """Work on a page that lacked its pictures or scripts is done again once their hosts are allowed."""
+        return " ".join(sorted(_allowed_hosts()))
+
     async def __aenter__(self) -> Self:
         if cause := missing_browser("Running an agent on a web page"):
             raise InputError(cause)
@@ -92,10 +96,6 @@ class _OnForms(Agent):
     def prepare(self, tasks: Sequence[Task], rubrics: Sequence[Path]) -> None:
         if other := next((task for task in tasks if task.scoring != SCORING), None):
             raise InputError(f"{other.id}: this agent only fills in forms, from a template.html and a batch.csv")
-
-    def fingerprint(self) -> str:
-        """Work on a page that lacked its pictures or scripts is done again once their hosts are allowed."""
-        return " ".join(sorted(_allowed_hosts()))
 
 
 class Nothing(_OnForms):
@@ -190,7 +190,7 @@ class Replay(_Scripted):
             raise InputError(f"{self.options.answers}: matches no task, such as {tasks[0].id!r}")
 
     def fingerprint(self) -> str:
-        return super().fingerprint() + self.options.answers.read_bytes().decode(errors="replace")
+        return self.options.answers.read_bytes().decode(errors="replace")
 
     def choose(self, attempt: Attempt, fields: Sequence[Control]) -> list[Fill]:
         values = self._values.get(attempt.task.id, {})

@@ -70,7 +70,9 @@ class Reply:
 def parse_reply(text: str, ids: Collection[str], prompt: str = "") -> Reply:
     """Raises BadReply unless the text holds exactly one verdicts object of the judge's own."""
     found = verdicts_object(text, prompt)
-    reply = Reply(faults=dict.fromkeys(ids, "the reply had no verdict for it"), concerns=_texts(found.get("concerns")))
+    reply = Reply(
+        faults=dict.fromkeys(ids, "the reply had no verdict with its id"), concerns=_texts(found.get("concerns"))
+    )
     by_id: dict[str, list[dict[str, Any]]] = {}
     for verdict in _objects(found["verdicts"]):
         name = str(verdict.get("id"))

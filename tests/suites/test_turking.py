@@ -118,6 +118,11 @@ def test_tasks_count_the_same_and_an_unanswered_instance_is_left_out(tmp_path):
     assert (list(results)[-1].score, run.flags["nothing_to_score"], results.is_complete) == (None, 1, True)
 
 
+def test_a_run_with_nothing_to_score_is_not_complete(tmp_path):
+    results = grade(write_task(tmp_path / "T", RADIO, [["n", "Answer.q"], [0, ""]]), tmp_path, {"T-0": {"q": "b"}})
+    assert (results.runs["answers"].metrics["root_score"], results.is_complete) == (None, False)
+
+
 @pytest.mark.parametrize(("state", "score"), [('{"fields": {"q": "b"}}', 10), ('{"fields": 3}', None), ("{", None)])
 def test_a_state_that_cannot_be_read_is_no_zero(tmp_path, state, score):
     write_files(tmp_path, {"run/T-0/state.json": state})
