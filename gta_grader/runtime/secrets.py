@@ -23,6 +23,9 @@ _KEY_SHAPES = {
         "PRIVATE KEY": r"(?<=PRIVATE KEY-----)[\sA-Za-z\d+/=]{60,}",
     }.items()
 }
+# One character is far quicker to look for still, so each cue's rarest is tried first.
+_RARE_SIGNS = "-BIxJV=_"
+_SIGNED_SHAPES = [(max(cue, key=_RARE_SIGNS.find), cue, shape) for cue, shape in _KEY_SHAPES.items()]
 _CHILD_VARIABLES = re.compile(
     r"PATH|HOME|USER|LANG|LC_.*|TZ|TMPDIR|TEMP|TMP|XDG_.*|PYTHON.*|(DY)?LD_LIBRARY_PATH|FONTCONFIG_.*|TESSDATA_PREFIX"
     r"|GTA_GRADER_.*|PLAYWRIGHT_BROWSERS_PATH|OPENBLAS_.*|SYSTEMROOT|PATHEXT|USERPROFILE|(LOCAL)?APPDATA"
@@ -45,8 +48,8 @@ def redact(text: str) -> str:
         text = text.encode(errors="replace").decode()
     for key in _known_keys:
         text = text.replace(key, REDACTED)
-    for cue, shape in _KEY_SHAPES.items():
-        if cue in text:
+    for sign, cue, shape in _SIGNED_SHAPES:
+        if sign in text and cue in text:
             text = shape.sub(REDACTED, text)
     return text
 
