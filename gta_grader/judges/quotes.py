@@ -67,9 +67,11 @@ class QuoteFinder:
 
 
 def _parts_of(entry: Entry) -> Iterator[_Part]:
-    """What a reader sees, then what stands behind it, then the file's line in the file list."""
+    """What a reader sees, what stands behind it, the names of sheets and members, and the line in the file list."""
     yield from (_Part(entry, passage, passage.text) for passage in entry.passages if passage.text)
     yield from (_Part(entry, Passage("", one.location), one.notes) for one in entry.passages if one.notes)
+    for place in dict.fromkeys(passage.place for passage in entry.passages if passage.unit and passage.place):
+        yield _Part(entry, Passage("", place), place)
     yield _Part(entry, Passage("", "file list"), f"{entry.name}: {entry.description}")
 
 

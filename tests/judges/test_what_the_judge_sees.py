@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from openpyxl import Workbook
 from PIL import Image
 
 from tests.evidence.samples import pdf, say
@@ -278,3 +279,11 @@ def test_a_late_page_is_found_and_can_be_asked_for(grade_task, chat_server):
     (leaf,) = grade_task([saying("Berth 4471")], files, judge=chat_server, context_tokens=4000, pictures=0).checkpoints
     assert (leaf.quotes[0].location, len(chat_server.requests)) == ("page 300", 2)
     assert "Berth 4471" in chat_server.requests[0].evidence
+
+
+def test_a_sheets_name_can_be_quoted(grade_task, chat_server):
+    book = Workbook()
+    book.active.title, book.active["A1"] = "Test Rules", 5
+    book.save(data := io.BytesIO())
+    (leaf,) = grade_task([saying("Test Rules")], {"plan.xlsx": data.getvalue()}, judge=chat_server).checkpoints
+    assert (leaf.score, leaf.quotes[0].verified) == (10, True)

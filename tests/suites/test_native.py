@@ -136,7 +136,7 @@ def test_however_it_was_saved(load, encoding):
 def test_json_errors_have_lines_too(problems):
     rubric = {"id": "t", "goal": "Smile \U0001f600", "checkpoints": [{"id": "a", "fact": "F.", "wait": 1}]}
     assert problems(json.dumps(rubric, indent="\t"), "r.json")[0].startswith("r.json:8: unknown key 'wait'")
-    assert problems('{\n"id": "t",\n}', "r.json")[0].startswith("r.json:3: not valid JSON")
+    assert problems('{\n"id": "t"\n"goal": 1}', "r.json")[0].startswith("r.json:3: not valid JSON")
     assert problems('{\n"id": "t",\n"id": "u"}', "r.json")[0].startswith("r.json:3:")
 
 
