@@ -43,6 +43,9 @@ class Contains(FileCheck):
         if span := next(self.phrase.spans(visible.text), None):
             excerpt, location = visible.cite(*span)
             return Sighting(True, quoted(excerpt), location)
+        for sheet in dict.fromkeys(one.place for one in exhibit.document.passages if one.unit == "cell"):
+            if self.phrase.is_in(fold(sheet)):
+                return Sighting(True, quoted(sheet), "a sheet's name")
         doubt_near_miss([self.text], exhibit.document.passages)
         hidden = Transcript.folded(exhibit.document.hidden)
         if span := next(self.phrase.spans(hidden.text), None):

@@ -1,5 +1,9 @@
-import pytest
+import io
 
+import pytest
+from openpyxl import Workbook
+
+from gta_grader.checks import parse_check
 from gta_grader.evidence import limits
 from gta_grader.model import CannotGrade
 
@@ -129,3 +133,14 @@ def test_a_runaway_pattern_is_ungraded(check, monkeypatch):
 )
 def test_absent_needs_text_to_be_absent_from(check, target, files, met):
     assert check("absent", files, **target).credit is met
+
+
+@pytest.mark.parametrize(("text", "found"), [("test rules", True), ("Test Plan", False), ("Secret", False)])
+def test_contains_sees_the_names_of_visible_sheets(evidence_of, text, found):
+    book = Workbook()
+    book.active.title, book.active["A1"] = "Test Rules", 5
+    hidden = book.create_sheet("Secret")
+    hidden["A1"], hidden.sheet_state = 6, "hidden"
+    book.save(data := io.BytesIO())
+    evidence = evidence_of({"plan.xlsx": data.getvalue()})
+    assert parse_check({"type": "contains", "text": text}, evidence.task.folder).run(evidence).credit == found
