@@ -183,8 +183,8 @@ def test_a_tree_of_five_thousand_leaves(grade_task, chat_server):
 
 def test_entries_with_one_folder_name_stay_apart(tmp_path):
     task = {"id": "t", "goal": "G.", "checkpoints": [containing("alpha")]}
-    write_files(tmp_path, {"r.json": json.dumps(task), "ann/work/a.md": "alpha", "bo/work/a.md": "beta"})
-    results = gta_grader.grade(tmp_path / "r.json", [tmp_path / "ann/work", tmp_path / "bo/work"], submissions=True)
+    write_files(tmp_path, {"r.json": json.dumps(task), "ann/entry/a.md": "alpha", "bo/entry/a.md": "beta"})
+    results = gta_grader.grade(tmp_path / "r.json", [tmp_path / "ann/entry", tmp_path / "bo/entry"], submissions=True)
     assert [run.metrics["root_score"] for run in results.runs.values()] == [10, 0]
 
 
