@@ -1,7 +1,7 @@
 """Grades one submission: checks first, then the judge on what is left."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -14,13 +14,14 @@ from gta_grader.grading.given import as_given
 from gta_grader.grading.judging import JudgeChoice, Judging, choose_endpoints
 from gta_grader.grading.measuring import measure
 from gta_grader.grading.outcome import task_result
-from gta_grader.grading.rounds import Fetch, NotRun
+from gta_grader.grading.rounds import NotRun
 from gta_grader.grading.settings import Settings
 from gta_grader.judges.base import scope
 from gta_grader.model import Checkpoint, InputError, Node, Submission, Task, Verdict, describe, flags, roll_up
 from gta_grader.model.published import RULES
 from gta_grader.model.published.rule import Measures
 from gta_grader.model.results import Flag, TaskResult
+from gta_grader.model.submission import Fetch
 from gta_grader.model.trace import Effort
 from gta_grader.runtime.secrets import redact, remember_keys
 from gta_grader.runtime.similarity import Similarity
@@ -70,10 +71,8 @@ class Grader:
         await self.judging.close()
         self._store.close()
 
-    async def grade(
-        self, task: Task, fetch: Callable[[str], Submission | None], *, run: str = "run", trial: int = 1
-    ) -> TaskResult:
-        """`fetch` reads the submission for a task id. Only a failure of the store raises."""
+    async def grade(self, task: Task, fetch: Fetch, *, run: str = "run", trial: int = 1) -> TaskResult:
+        """Only a failure of the store raises."""
         checked = await asyncio.to_thread(self._check_and_measure, task, fetch)
         if checked.evidence and checked.to_judge:
             checked.verdicts |= await self.judging.decide(checked.evidence, checked.to_judge)
@@ -95,7 +94,7 @@ class Grader:
         submission = submission or Submission()
         return Evidence(as_given(task, submission), submission, self._library)
 
-    def _check_and_measure(self, task: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
+    def _check_and_measure(self, task: Task, fetch: Fetch) -> _Checked:
         checked = self._check(task, fetch)
         if not self.settings.dry_run:
             checked.measures = measure(
@@ -104,7 +103,7 @@ class Grader:
             checked.effort = effort_of(checked.evidence) if checked.evidence else None
         return checked
 
-    def _check(self, whole: Task, fetch: Callable[[str], Submission | None]) -> _Checked:
+    def _check(self, whole: Task, fetch: Fetch) -> _Checked:
         submission = None
         try:
             submission = fetch(whole.id)

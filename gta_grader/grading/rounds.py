@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from gta_grader.model import CannotGrade, Run, Submission, Task
 from gta_grader.model.results import TaskResult
-
-Fetch = Callable[[str], Submission | None]
+from gta_grader.model.submission import Fetch
 
 
 class NotRun(CannotGrade):

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
 from gta_grader.grading import Grader
-from gta_grader.grading.rounds import Fetch, held_out
+from gta_grader.grading.rounds import held_out
 from gta_grader.harnesses.withholding import Withholder
 from gta_grader.model import FULL_MARKS, Checkpoint, InputError, Task, is_pass
 from gta_grader.model.results import CheckpointResult, TaskResult
 from gta_grader.model.rollup import evaluation_order
+from gta_grader.model.submission import Fetch
 
 Mode = Literal["coarse", "checkpoint", "diagnosis"]
 

@@ -11,10 +11,11 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from gta_grader.grading.rounds import Fetch, NotRun, RunInRounds
+from gta_grader.grading.rounds import NotRun, RunInRounds
 from gta_grader.model import InputError, Submission, Task
 from gta_grader.model.atomic.steps import Prediction
 from gta_grader.model.results import TaskResult
+from gta_grader.model.submission import Fetch
 from gta_grader.suites.folders import read_folder
 from gta_grader.suites.predictions import read_predictions
 

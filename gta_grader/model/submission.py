@@ -31,6 +31,10 @@ class Submission:
     skipped: tuple[str, ...] = ()
 
 
+# Reads the submission for a task id; None if there is none.
+Fetch = Callable[[str], Submission | None]
+
+
 @dataclass(frozen=True, slots=True)
 class Run:
     """One trial of one agent over the tasks."""
@@ -38,5 +42,4 @@ class Run:
     name: str
     trial: int
     path: Path
-    # Reads the submission for a task id; None if there is none.
-    fetch: Callable[[str], Submission | None]
+    fetch: Fetch

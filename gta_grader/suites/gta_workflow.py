@@ -1,10 +1,10 @@
 """GTA-Workflow's `end.json`, and the tasks inside an eval pack."""
 
 from collections.abc import Callable
-from typing import Any
 
 from gta_grader.suites.data_file import DataFile, Route
 from gta_grader.suites.suite import Suite
+from gta_grader.traces.values import mappings
 
 SCORING = "gta-workflow"
 _THEIR_KEYS: dict[str | int, str] = {"checkpoints": "sub_tasks", "requirement": "requirements", "goal": "dialogs"}
@@ -20,8 +20,8 @@ def read(file: DataFile, suite: Suite) -> None:
         if not isinstance(entry, dict):
             suite.problems.append(f"{where(())}: a task must be a mapping with dialogs and sub_tasks")
             continue
-        dialog = next(iter(_mappings(entry.get("dialogs"))), {})
-        files = _mappings(entry.get("files")) + _mappings(dialog.get("resources"))
+        dialog = next(iter(mappings(entry.get("dialogs"))), {})
+        files = [*mappings(entry.get("files")), *mappings(dialog.get("resources"))]
         task = {
             "id": name,
             "goal": dialog.get("content"),
@@ -34,12 +34,12 @@ def read(file: DataFile, suite: Suite) -> None:
 
 
 def is_pack(data: object) -> bool:
-    tasks = _mappings(data.get("tasks")) if isinstance(data, dict) else []
+    tasks = list(mappings(data.get("tasks"))) if isinstance(data, dict) else []
     return bool(tasks) and "task_id" in tasks[0] and "assistant_outputs" in tasks[0]
 
 
 def read_pack(file: DataFile, suite: Suite) -> None:
-    for index, entry in enumerate(_mappings(file.data["tasks"])):
+    for index, entry in enumerate(mappings(file.data["tasks"])):
         prompt = entry.get("origin_prompt")
         task = {
             "id": entry.get("task_id"),
@@ -70,7 +70,3 @@ def _checkpoint(node: object) -> object:
     if node.get("sub_tasks"):
         checkpoint["checkpoints"] = _top_level(node["sub_tasks"])
     return checkpoint
-
-
-def _mappings(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

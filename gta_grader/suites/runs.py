@@ -3,15 +3,15 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from gta_grader.model import InputError, Run, Submission, Task
 from gta_grader.model.atomic.reference import SCORING as ATOMIC
+from gta_grader.model.submission import Fetch
 from gta_grader.suites.folders import read_folder
 from gta_grader.suites.predictions import read_predictions
 
-Fetch = Callable[[str], Submission | None]
 # OpenCompass numbers the parts of a run, and marks the file of one that is still being written.
 _SHARD = re.compile(r"(?:tmp_)?(.*?)(?:_(\d+))?\.json")
 _OPENCOMPASS = ("gta_bench", "tmp_gta_bench")
