@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gta_grader.api.calibrating import calibrate as calibrate
     from gta_grader.api.converting import convert as convert
-    from gta_grader.api.grading import Results as Results
     from gta_grader.api.grading import agrade as agrade
     from gta_grader.api.grading import grade as grade
     from gta_grader.api.linting import lint as lint
     from gta_grader.api.planning import aplan as aplan
     from gta_grader.api.planning import plan as plan
     from gta_grader.api.reading import read as read
+    from gta_grader.api.results import Results as Results
     from gta_grader.api.running import afeedback as afeedback
     from gta_grader.api.running import arun as arun
     from gta_grader.api.running import feedback as feedback
@@ -31,20 +31,23 @@ _HOMES = {
     "CannotRun": "harnesses.agent",
     "Endpoint": "runtime.endpoint",
     "InputError": "model",
-    "Results": "api.grading",
+    "Results": "api.results",
     "Turn": "harnesses.agent",
     "afeedback": "api.running",
     "agrade": "api.grading",
     "aplan": "api.planning",
     "arun": "api.running",
     "calibrate": "api.calibrating",
+    "compare": "api.comparing",
     "convert": "api.converting",
+    "export": "api.exporting",
     "feedback": "api.running",
     "grade": "api.grading",
     "init": "api.starting",
     "lint": "api.linting",
     "plan": "api.planning",
     "read": "api.reading",
+    "report": "api.reporting",
     "run": "api.running",
     "trace": "api.tracing",
 }

@@ -13,46 +13,17 @@ from typing import Any
 
 from gta_grader import __version__
 from gta_grader.api.common import PathLike, as_paths, is_watched, run_to_end
+from gta_grader.api.reporting import write_page
+from gta_grader.api.results import Results
 from gta_grader.grading import Grader, JudgeChoice, OutFolder, ResultSpool, Settings, grade_runs
 from gta_grader.harnesses import kept
 from gta_grader.model import InputError, Run
-from gta_grader.model.results import RunSummary, Summary, TaskResult
-from gta_grader.reports import closing_table, write_report
+from gta_grader.model.results import Summary, TaskResult
 from gta_grader.runtime.secrets import redact
 from gta_grader.suites import Suite, load_rubrics, open_runs, split_name
 
 Paths = PathLike | Iterable[PathLike]
 Runs = Paths | Mapping[str, Paths]
-
-
-class Results:
-    """A finished grading. `Results(out)` opens an earlier one; iterating reads its tasks from disk, one at a time."""
-
-    def __init__(self, out: PathLike, summary: Summary | None = None) -> None:
-        self.out = Path(out)
-        self.summary = summary or OutFolder(self.out).read_summary()
-
-    @property
-    def runs(self) -> dict[str, RunSummary]:
-        return self.summary.runs
-
-    @property
-    def is_complete(self) -> bool:
-        """False too for a run that has no score because none of its tasks could be scored."""
-        parts = (scores for run in self.runs.values() for scores in (run, *run.assisted))
-        return not any(scores.incomplete or scores.metrics["root_score"] is None for scores in parts)
-
-    def falls_below(self, score: float) -> bool:
-        """Whether some run's Root Score is below this, however its ungraded leaves turn out."""
-        return any(run.bounds["root_score"][1] < score - 1e-9 for run in self.runs.values())
-
-    def __iter__(self) -> Iterator[TaskResult]:
-        # A generator keeps this object, and so a temporary folder, alive while it is read.
-        if self.runs:
-            yield from OutFolder(self.out).read_results()
-
-    def __repr__(self) -> str:
-        return closing_table(self.summary)
 
 
 def grade(
@@ -148,7 +119,7 @@ async def grade_into(
     summary.settings = _public_settings(grader) | {"submissions": submissions}
     if not grader.settings.dry_run:
         folder.write_summary(summary)
-        write_report(folder, summary)
+        write_page(folder, summary, suite.tasks, runs, grader.library)
 
 
 def _open(specs: Sequence[tuple[str | None, Path]], suite: Suite, submissions: bool) -> list[Run]:

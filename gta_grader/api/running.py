@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from gta_grader.api.common import PathLike, as_paths, run_to_end
-from gta_grader.api.grading import Paths, Results, grade_into, grader_for, new_results, refuse_writing_inside
+from gta_grader.api.grading import Paths, grade_into, grader_for, new_results, refuse_writing_inside
+from gta_grader.api.results import Results
 from gta_grader.grading import JudgeChoice, Settings
 from gta_grader.grading.rounds import RunInRounds
 from gta_grader.grading.settings import refusal

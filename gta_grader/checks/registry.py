@@ -49,6 +49,9 @@ _BUILT_IN = {
     "atomic_offered": "atomic.calls:OfferedTools",
     "atomic_image": "atomic.calls:ImageCalls",
     "atomic_answer": "atomic.answers:Answer",
+    "string_match": "webarena.answers:StringMatch",
+    "url_match": "webarena.urls:UrlMatch",
+    "program_html": "webarena.pages:ProgramHtml",
     "form_field": "turking.field:FormField",
 }
 

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from gta_grader import __version__
-from gta_grader.cli import calibrate, convert, grade, init, lint, plan, read, running, trace
+from gta_grader.cli import calibrate, compare, convert, export, grade, init, lint, plan, read, report, running, trace
 from gta_grader.cli.output import BAD_INPUT, INTERRUPTED, complain
 
-_COMMANDS = (grade, running, init, plan, lint, convert, read, trace, calibrate)
+_COMMANDS = (grade, running, report, compare, export, calibrate, init, plan, lint, convert, read, trace)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,7 +7,7 @@ from gta_grader.cli.judge_options import add_judge_options, judge_settings
 from gta_grader.cli.output import BELOW_TARGET, DONE, INCOMPLETE, AddParser, complain, show, show_json
 
 if TYPE_CHECKING:
-    from gta_grader.api.grading import Results
+    from gta_grader.api.results import Results
 
 
 def declare(add_parser: AddParser) -> argparse.ArgumentParser:

@@ -9,7 +9,7 @@ from gta_grader.cli.judge_options import add_judge_options, judge_settings, para
 from gta_grader.cli.output import AddParser, complain
 
 if TYPE_CHECKING:
-    from gta_grader.api.grading import Results
+    from gta_grader.api.results import Results
 
 _SETTINGS = (
     *("out", "config", "limit", "trials", "feedback", "feedback_mode"),

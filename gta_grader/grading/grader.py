@@ -13,14 +13,14 @@ from gta_grader.grading.flagging import find_flags
 from gta_grader.grading.given import as_given
 from gta_grader.grading.judging import JudgeChoice, Judging, choose_endpoints
 from gta_grader.grading.measuring import measure
-from gta_grader.grading.outcome import task_result
+from gta_grader.grading.outcome import fingerprint, task_result
 from gta_grader.grading.rounds import NotRun
 from gta_grader.grading.settings import Settings
 from gta_grader.judges.base import scope
 from gta_grader.model import Checkpoint, InputError, Node, Submission, Task, Verdict, describe, flags, roll_up
 from gta_grader.model.published import RULES
 from gta_grader.model.published.rule import Measures
-from gta_grader.model.results import Flag, TaskResult
+from gta_grader.model.results import Delivered, Flag, TaskResult
 from gta_grader.model.submission import Fetch
 from gta_grader.model.trace import Effort
 from gta_grader.runtime.secrets import redact, remember_keys
@@ -55,7 +55,7 @@ class Grader:
         self.settings = settings
         self.endpoints = choose_endpoints(judge, settings)
         self._store = Store(store_path)
-        self._library = Library(self._store)
+        self.library = Library(self._store)
         self._similar = Similarity(self._store, progress=progress)
         try:
             self.judging = Judging(self.endpoints, settings, self._store, progress=progress)
@@ -67,7 +67,7 @@ class Grader:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._library.close()
+        self.library.close()
         await self.judging.close()
         self._store.close()
 
@@ -80,7 +80,9 @@ class Grader:
         result = task_result(
             checked.tree, checked.verdicts, checked.flags, threshold, run=run, trial=trial, measures=checked.measures
         )
-        result.effort = checked.effort
+        result.effort, result.rubric = checked.effort, fingerprint(task)
+        if checked.evidence:
+            result.files = tuple(Delivered(one.name, one.size, one.digest[:16]) for one in checked.evidence.files)
         if self.settings.stages and checked.evidence and result.status != "missing" and not self.settings.dry_run:
             await self.judging.add_stages(checked.evidence, result)
         return result
@@ -92,7 +94,7 @@ class Grader:
 
     def _evidence(self, task: Task, submission: Submission | None) -> Evidence:
         submission = submission or Submission()
-        return Evidence(as_given(task, submission), submission, self._library)
+        return Evidence(as_given(task, submission), submission, self.library)
 
     def _check_and_measure(self, task: Task, fetch: Fetch) -> _Checked:
         checked = self._check(task, fetch)

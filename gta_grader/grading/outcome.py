@@ -8,6 +8,13 @@ from gta_grader.model.published import RULES
 from gta_grader.model.published.rule import Measures
 from gta_grader.model.results import CheckpointResult, Flag, TaskResult
 from gta_grader.runtime.secrets import redact
+from gta_grader.runtime.store import key_of
+
+
+def fingerprint(task: Task) -> str:
+    """Keys at their defaults are left out, so that a key added to the format changes no fingerprint."""
+    written = task.__pydantic_serializer__.to_json(task, exclude={"folder", "tags"}, exclude_defaults=True)  # type: ignore[attr-defined]
+    return key_of(written.decode()).hex()[:16]
 
 
 def task_result(
@@ -84,4 +91,5 @@ def _checkpoint_result(node: Node, verdicts: Mapping[str, Verdict], rollup: Roll
         location=verdict.location,
         flags=verdict.flags,
         votes=verdict.votes,
+        overruled=verdict.overruled,
     )

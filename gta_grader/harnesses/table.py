@@ -9,7 +9,8 @@ AGENTS = {
     "random": "web_agents:Chance",
     "replay": "web_agents:Replay",
     "form": "web_agents:FormFiller",
+    "operator": "operator:Operator",
 }
 
 # By the `scoring` of the tasks that are played in it.
-ENVIRONMENTS: dict[str, str] = {"turkingbench": "web_agents:FormPages"}
+ENVIRONMENTS: dict[str, str] = {"turkingbench": "web_agents:FormPages", "webarena": "sites:LiveSites"}

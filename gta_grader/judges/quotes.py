@@ -20,6 +20,8 @@ _TOKEN = re.compile(
 )
 # How far a quote may run on into the next passage.
 _RUN_ON = 1_000
+# Characters kept on either side of a quote.
+_CONTEXT = 100
 
 
 class _Part(NamedTuple):
@@ -43,7 +45,10 @@ class QuoteFinder:
         if not found:
             return Quote(quote)
         part, offset = found
-        return Quote(quote, part.entry.name, part.passage.locate(offset) or None, verified=True)
+        start, end = max(offset - _CONTEXT, 0), offset + len(quote)
+        before = part.text[start:offset]
+        after = part.text[end : end + _CONTEXT] if part.text.startswith(quote, offset) else ""
+        return Quote(quote, part.entry.name, part.passage.locate(offset) or None, True, before, after)
 
     def _as_written(self, quote: str) -> tuple[_Part, int] | None:
         for part in self._parts:

@@ -70,6 +70,8 @@ class CheckpointResult:
     flags: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
     stage: Stage | None = None
+    # What the grader had said, where a label took its place.
+    overruled: Vote | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +96,15 @@ class Share:
     group: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Delivered:
+    """A file of the submission. `digest` is the start of its SHA-256, to tell whether it is still what was graded."""
+
+    name: str
+    size: int
+    digest: str
+
+
 @dataclass(slots=True, kw_only=True)
 class TaskResult:
     format: Literal[1] = 1
@@ -111,6 +122,9 @@ class TaskResult:
     shares: dict[str, Share] = field(default_factory=dict)
     effort: Effort | None = None
     tags: tuple[str, ...] = ()
+    # A fingerprint of the goal and the tree, equal wherever the same rubric was used.
+    rubric: str = ""
+    files: tuple[Delivered, ...] = ()
     flags: tuple[Flag, ...] = ()
     concerns: tuple[str, ...] = ()
     checkpoints: list[CheckpointResult]
@@ -138,6 +152,8 @@ class Scores:
     incomplete: int
     metrics: Figures
     bounds: dict[str, tuple[float, float]]
+    # At 95%, over tasks, and wide enough for any outcome of the ungraded leaves. Absent where there are too few tasks.
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True)

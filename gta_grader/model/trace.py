@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from gta_grader.model.search import Search
+
 CallOutcome = Literal["ok", "error", "unknown"]
 
 
@@ -70,6 +72,7 @@ class Trace:
     gaps: list[str] = field(default_factory=list)
     # What was skipped without losing a call that ran, such as a last line cut short.
     warnings: list[str] = field(default_factory=list)
+    search: Search | None = None
 
 
 @dataclass(slots=True)

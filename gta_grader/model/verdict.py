@@ -13,6 +13,9 @@ class Quote:
     file: str | None = None
     location: str | None = None
     verified: bool = False
+    # The words on either side of a verified quote.
+    before: str = ""
+    after: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +41,5 @@ class Verdict:
     flags: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
     concerns: tuple[str, ...] = ()
+    # What the grader had said, where a label took its place.
+    overruled: Vote | None = None
