@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(slots=True, kw_only=True)
 class Branch:
-    """An action and, if it was taken, the page that it led to. The first of a tree is the start page, with no action."""
+    """An action and, if it was taken, the page that it led to. A tree starts with the start page and no action."""
 
     id: int
     parent: int | None = None

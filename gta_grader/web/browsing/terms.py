@@ -59,7 +59,7 @@ class Sight:
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """`text` is what is typed, or the option, key, URL, direction or answer. `target` is an element's id or a tab's index."""
+    """`target` is an element's id or a tab's index. `text` is typed, or is the option, key, URL, way or answer."""
 
     name: str
     target: int | None = None
