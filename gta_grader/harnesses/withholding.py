@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from gta_grader.checks.number_words import spelled_numbers
+from gta_grader.checks.language.number_words import spelled_numbers
 from gta_grader.evidence.decoding import decode
 from gta_grader.judges.embedded.words import FUNCTION_WORDS
 from gta_grader.model import Checkpoint, Task

@@ -6,7 +6,7 @@ import pytest
 from docx import Document
 from PIL import Image, ImageDraw, ImageFont
 
-from gta_grader.checks.misreading import doubt_near_miss
+from gta_grader.checks.language.misreading import doubt_near_miss
 from gta_grader.evidence import Passage
 from gta_grader.model import CannotGrade
 from tests.checks.samples import chart, docx, saved

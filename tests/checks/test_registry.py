@@ -115,5 +115,5 @@ def test_contains_imports_nothing_heavy():
         "import sys, gta_grader.checks as c; c.parse_check({'type': 'contains', 'text': 'a'}, '.'); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "gta_grader.checks.text" in loaded
-    assert not loaded & {"regex", "jsonschema", "PIL", "psutil", "lxml", "gta_grader.checks.numerals"}
+    assert "gta_grader.checks.text.words" in loaded
+    assert not loaded & {"regex", "jsonschema", "PIL", "psutil", "lxml", "gta_grader.checks.language.numerals"}

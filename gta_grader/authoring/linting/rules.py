@@ -9,7 +9,7 @@ from typing import Any
 
 from gta_grader.authoring.linting.finding import Remark
 from gta_grader.authoring.wording import wording_faults
-from gta_grader.checks import patterns
+from gta_grader.checks.language import patterns
 from gta_grader.model import Task
 from gta_grader.model.atomic.reference import SCORING as ATOMIC
 

@@ -12,9 +12,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from gta_grader.checks import parse_check
-from gta_grader.checks.dates import Dates
-from gta_grader.checks.phrases import Phrase, fold, plain
-from gta_grader.checks.tolerance import is_close
+from gta_grader.checks.language.dates import Dates
+from gta_grader.checks.language.phrases import Phrase, fold, plain
+from gta_grader.checks.language.tolerance import is_close
 from gta_grader.judges.embedded.figures import figures
 from gta_grader.judges.embedded.words import FUNCTION_WORDS, words
 

@@ -37,7 +37,7 @@ class CallPattern(BaseModel):
     @field_validator("rules", mode="before")
     @classmethod
     def _is_usable(cls, schema: object, info: ValidationInfo) -> object:
-        from gta_grader.checks.json_schema import JsonSchema
+        from gta_grader.checks.json.schema import JsonSchema
 
         return JsonSchema.model_validate({"type": "json_schema", "schema": schema}, context=info.context).rules
 
@@ -93,7 +93,7 @@ class CallPattern(BaseModel):
 
     @staticmethod
     def _fit(schema: dict[str, Any], texts: list[str], evidence: Evidence) -> list[bool]:
-        from gta_grader.checks.json_schema import JsonSchema
+        from gta_grader.checks.json.schema import JsonSchema
 
         if JsonSchema.model_construct(type="json_schema", rules=schema).fingerprint() is None:
             return fit_schema(schema, texts)
@@ -117,7 +117,7 @@ def is_named(tool: str, pattern: str) -> bool:
 
 
 def fit_schema(schema: dict[str, Any], texts: list[str]) -> list[bool]:
-    from gta_grader.checks.json_schema import validate
+    from gta_grader.checks.json.schema import validate
 
     # Arguments that were not valid JSON are text, which `required` and `properties` would let through.
     takes_text = schema.get("type") == "string"

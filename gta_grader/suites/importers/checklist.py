@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from math import fsum, isclose
 from pathlib import Path
 
-from gta_grader.checks.numerals import Numerals
-from gta_grader.checks.phrases import plain
+from gta_grader.checks.language.numerals import Numerals
+from gta_grader.checks.language.phrases import plain
 from gta_grader.model import InputError
 from gta_grader.suites.data_file import Route
 from gta_grader.suites.importers.trees import Data, add_imported, yes_or_no

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from gta_grader.checks.numerals import Numerals
+from gta_grader.checks.language.numerals import Numerals
 from gta_grader.evidence.readers.markdown import pipe_tables
 from gta_grader.suites.importers.checklist import UNITS, Checklist, Item, is_total, names_the_goal, points_of, walk
 from gta_grader.suites.importers.checklist_columns import find_header

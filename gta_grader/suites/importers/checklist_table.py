@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from gta_grader.checks.numerals import Numerals
-from gta_grader.checks.phrases import fold
+from gta_grader.checks.language.numerals import Numerals
+from gta_grader.checks.language.phrases import fold
 from gta_grader.model import InputError
 from gta_grader.suites.importers.checklist import Checklist, Item, is_total, names_the_goal, points_of, require_sign
 from gta_grader.suites.importers.checklist_columns import Header

@@ -2,8 +2,8 @@
 
 import re
 
-from gta_grader.checks.dates import Dates
-from gta_grader.checks.numerals import Numerals
+from gta_grader.checks.language.dates import Dates
+from gta_grader.checks.language.numerals import Numerals
 
 _YEAR = re.compile(r"\W*(?:19|20)\d\d\W*")
 _LEADING_DIGIT = re.compile(r"[1-9]")

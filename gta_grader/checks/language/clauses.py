@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from gta_grader.checks.mentions import Span
-from gta_grader.checks.wording import SERIES
+from gta_grader.checks.language.mentions import Span
+from gta_grader.checks.language.wording import SERIES
 
 _BREAK = re.compile(
     r"(?:(?:[,;•]|\s[-/|]\s"

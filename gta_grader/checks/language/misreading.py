@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from gta_grader.checks.each_file import quoted
-from gta_grader.checks.number_words import spelled_numbers
-from gta_grader.checks.phrases import UNSPACED, fold
+from gta_grader.checks.language.number_words import spelled_numbers
+from gta_grader.checks.language.phrases import UNSPACED, fold
 from gta_grader.evidence import Passage
 from gta_grader.model import CannotGrade
 

@@ -9,17 +9,17 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from gta_grader.checks.base import RULES_VERSION
-from gta_grader.checks.dates import DateOrder, Dates
 from gta_grader.checks.each_file import FileCheck, Sighting, opening, quoted
 from gta_grader.checks.fields import figure, one_or_more
-from gta_grader.checks.labels import Layout, overlap
-from gta_grader.checks.mentions import Mention, Span, Spelling
-from gta_grader.checks.misreading import doubt_near_miss
-from gta_grader.checks.numerals import DecimalMark, Numerals, NumeralsAndWords
-from gta_grader.checks.phrases import Transcript, cased_text, folded_text, plain
-from gta_grader.checks.text import ONLY_HIDDEN, Words
-from gta_grader.checks.tolerance import Tolerance, is_close
-from gta_grader.checks.wording import places, unjoined
+from gta_grader.checks.language.dates import DateOrder, Dates
+from gta_grader.checks.language.labels import Layout, overlap
+from gta_grader.checks.language.mentions import Mention, Span, Spelling
+from gta_grader.checks.language.misreading import doubt_near_miss
+from gta_grader.checks.language.numerals import DecimalMark, Numerals, NumeralsAndWords
+from gta_grader.checks.language.phrases import Transcript, cased_text, folded_text, plain
+from gta_grader.checks.language.tolerance import Tolerance, is_close
+from gta_grader.checks.language.wording import places, unjoined
+from gta_grader.checks.text.words import ONLY_HIDDEN, Words
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.model import CannotGrade
 

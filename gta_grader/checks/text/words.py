@@ -5,12 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
 
-from gta_grader.checks import patterns
 from gta_grader.checks.base import Check, Finding
 from gta_grader.checks.each_file import FileCheck, Sighting, listing, opening, quoted
 from gta_grader.checks.fields import Text
-from gta_grader.checks.misreading import doubt_near_miss, misread
-from gta_grader.checks.phrases import Phrase, Transcript, fold, folded_text
+from gta_grader.checks.language import patterns
+from gta_grader.checks.language.misreading import doubt_near_miss, misread
+from gta_grader.checks.language.phrases import Phrase, Transcript, fold, folded_text
 from gta_grader.evidence import Evidence, Exhibit
 
 ONLY_HIDDEN = "only in hidden text, which earns no credit"

@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from gta_grader.checks.base import RULES_VERSION
 from gta_grader.checks.each_file import FileCheck, Sighting, listing, opening, quoted
 from gta_grader.checks.fields import Range, Text
-from gta_grader.checks.phrases import Phrase
-from gta_grader.checks.text import Words
+from gta_grader.checks.language.phrases import Phrase
+from gta_grader.checks.text.words import Words
 from gta_grader.evidence import Evidence, Exhibit, FileExhibit, Step
 from gta_grader.model import CannotGrade
 

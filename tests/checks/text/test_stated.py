@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gta_grader.checks.dates import Dates
-from gta_grader.checks.labels import Layout
-from gta_grader.checks.numerals import Numerals
-from gta_grader.checks.phrases import Phrase, plain
+from gta_grader.checks.language.dates import Dates
+from gta_grader.checks.language.labels import Layout
+from gta_grader.checks.language.numerals import Numerals
+from gta_grader.checks.language.phrases import Phrase, plain
 from gta_grader.model import CannotGrade
 
 

@@ -8,8 +8,8 @@ from pydantic import Field
 from gta_grader.checks.base import RULES_VERSION, Check, Finding
 from gta_grader.checks.each_file import Sighting, listing, nothing_matches, quoted
 from gta_grader.checks.fields import Range, Text, one_or_more
-from gta_grader.checks.grids import Grid, tables_of
-from gta_grader.checks.tables import CellName, TableCheck, position
+from gta_grader.checks.tables.cells import CellName, TableCheck, position
+from gta_grader.checks.tables.grids import Grid, tables_of
 from gta_grader.evidence import Evidence, Exhibit, blind_spot
 from gta_grader.model import BrokenDeliverable, CannotGrade
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gta_grader.checks.number_words import spelled_numbers
+from gta_grader.checks.language.number_words import spelled_numbers
 from gta_grader.model import CannotGrade
 
 

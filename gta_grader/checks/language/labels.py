@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
-from gta_grader.checks.clauses import Sentence
-from gta_grader.checks.mentions import Span
+from gta_grader.checks.language.clauses import Sentence
+from gta_grader.checks.language.mentions import Span
 
 _SENTENCE_END = re.compile(r"""[.!?]["')]?[ \u00a0]+(?=[^\sa-z])|[。！？]|,(?= ?"[^"\n]{1,80}":)""")
 _ABBREVIATION = re.compile(

@@ -11,7 +11,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from gta_grader.checks.execution import Execution, Step, last_output
+from gta_grader.checks.code.execution import Execution, Step, last_output
 from gta_grader.checks.fields import RubricFile, files_under
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.sandbox import Outcome

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from gta_grader.checks.mentions import Mention
+from gta_grader.checks.language.mentions import Mention
 
 DateOrder = Literal["day_first", "month_first"]
 

@@ -10,13 +10,13 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from gta_grader.checks.base import RULES_VERSION
-from gta_grader.checks.dates import DateOrder
 from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
 from gta_grader.checks.fields import Bounded, Text, figure, one_or_more
-from gta_grader.checks.grids import Cell, CellReader, Grid, column_key, tables_of
-from gta_grader.checks.numerals import DecimalMark
-from gta_grader.checks.tolerance import Tolerance
-from gta_grader.checks.wording import stands_for
+from gta_grader.checks.language.dates import DateOrder
+from gta_grader.checks.language.numerals import DecimalMark
+from gta_grader.checks.language.tolerance import Tolerance
+from gta_grader.checks.language.wording import stands_for
+from gta_grader.checks.tables.grids import Cell, CellReader, Grid, column_key, tables_of
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.model import CannotGrade
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from gta_grader.checks.execution import Execution, Step, last_output
+from gta_grader.checks.code.execution import Execution, Step, last_output
 from gta_grader.checks.fields import Text, one_or_more
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.sandbox import SEARCH_PATH, Outcome

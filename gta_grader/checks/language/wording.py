@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from gta_grader.checks.phrases import Phrase, fold
+from gta_grader.checks.language.phrases import Phrase, fold
 
 _MONTHS = (
     *("january|jan", "february|feb", "march|mar", "april|apr", "may", "june|jun", "july|jul", "august|aug"),

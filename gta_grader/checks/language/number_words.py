@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gta_grader.checks.mentions import Mention
+from gta_grader.checks.language.mentions import Mention
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from gta_grader.checks.each_file import FileCheck, Sighting, listing, quoted
 from gta_grader.checks.fields import one_or_more
-from gta_grader.checks.misreading import doubt_near_miss
-from gta_grader.checks.phrases import Phrase, fold
-from gta_grader.checks.text import Words
+from gta_grader.checks.language.misreading import doubt_near_miss
+from gta_grader.checks.language.phrases import Phrase, fold
+from gta_grader.checks.text.words import Words
 from gta_grader.evidence import Document, Evidence, Exhibit
 
 _DECORATION = re.compile(r"^\W*(?:(?:\d+(?:\.\d+)*[.):]?|[ivx]+[.)]|[a-z][.)]) )?|\W{1,20}$")

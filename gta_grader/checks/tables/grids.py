@@ -6,13 +6,13 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from gta_grader.checks.dates import DateOrder, Dates
 from gta_grader.checks.each_file import opening
-from gta_grader.checks.mentions import Mention
-from gta_grader.checks.numerals import DecimalMark, Numerals
-from gta_grader.checks.phrases import fold, plain
-from gta_grader.checks.tolerance import is_close
-from gta_grader.checks.wording import stands_for
+from gta_grader.checks.language.dates import DateOrder, Dates
+from gta_grader.checks.language.mentions import Mention
+from gta_grader.checks.language.numerals import DecimalMark, Numerals
+from gta_grader.checks.language.phrases import fold, plain
+from gta_grader.checks.language.tolerance import is_close
+from gta_grader.checks.language.wording import stands_for
 from gta_grader.evidence import Exhibit, Table
 from gta_grader.evidence.delimited import header_index
 from gta_grader.evidence.document import column_letters

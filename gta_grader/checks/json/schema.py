@@ -16,7 +16,7 @@ from referencing.jsonschema import DRAFT202012
 from gta_grader.checks.base import RULES_VERSION
 from gta_grader.checks.each_file import EXCERPT_SIZE, FileCheck, Sighting
 from gta_grader.checks.fields import rubric_folder
-from gta_grader.checks.json_data import load_json, within_time
+from gta_grader.checks.json.data import load_json, within_time
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.evidence.decoding import decode
 

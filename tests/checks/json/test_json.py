@@ -1,6 +1,6 @@
 import pytest
 
-from gta_grader.checks import json_data
+from gta_grader.checks.json import data as json_data
 from gta_grader.evidence import limits
 from gta_grader.model import CannotGrade
 

@@ -13,9 +13,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, PrivateAttr
 
 from gta_grader.checks.base import RULES_VERSION, Check, Finding
+from gta_grader.checks.code.imports import require_packages
 from gta_grader.checks.each_file import listing, nothing_matches
 from gta_grader.checks.fields import Figure, RubricPath, Text, digest_of, files_under
-from gta_grader.checks.imports import require_packages
 from gta_grader.evidence import Evidence
 from gta_grader.model import FINAL_MESSAGE, BrokenDeliverable
 from gta_grader.runtime.sandbox import Limits, Outcome, Sandbox, scratch_folder

@@ -11,14 +11,14 @@ from typing import NamedTuple, Self
 from pydantic import model_validator
 
 from gta_grader.checks.base import RULES_VERSION
-from gta_grader.checks.dates import DateOrder
 from gta_grader.checks.each_file import Sighting, listing, quoted
 from gta_grader.checks.fields import RubricFile, digest_of
-from gta_grader.checks.grids import Cell, Grid, tables_of
-from gta_grader.checks.numerals import DecimalMark
-from gta_grader.checks.phrases import fold
+from gta_grader.checks.language.dates import DateOrder
+from gta_grader.checks.language.numerals import DecimalMark
+from gta_grader.checks.language.phrases import fold
 from gta_grader.checks.references import open_reference, trial_library
-from gta_grader.checks.tables import CellComparison, best_of, lacks_columns
+from gta_grader.checks.tables.cells import CellComparison, best_of, lacks_columns
+from gta_grader.checks.tables.grids import Cell, Grid, tables_of
 from gta_grader.evidence import Evidence, Exhibit, Library
 from gta_grader.model import CannotGrade
 

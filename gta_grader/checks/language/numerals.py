@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
-from gta_grader.checks.mentions import Mention
-from gta_grader.checks.number_words import spelled_numbers
-from gta_grader.checks.phrases import UNSPACED
+from gta_grader.checks.language.mentions import Mention
+from gta_grader.checks.language.number_words import spelled_numbers
+from gta_grader.checks.language.phrases import UNSPACED
 
 DecimalMark = Literal[".", ","]
 

@@ -9,8 +9,8 @@ from pydantic import JsonValue, field_validator, model_validator
 from gta_grader.checks.base import RULES_VERSION
 from gta_grader.checks.each_file import EXCERPT_SIZE, FileCheck, Sighting
 from gta_grader.checks.fields import Bounded, Figure, Text, figure
-from gta_grader.checks.json_data import load_json, within_time
-from gta_grader.checks.tolerance import Tolerance, is_close
+from gta_grader.checks.json.data import load_json, within_time
+from gta_grader.checks.language.tolerance import Tolerance, is_close
 from gta_grader.evidence import Evidence, Exhibit
 
 _RFC_9535 = JSONPathEnvironment(strict=True)

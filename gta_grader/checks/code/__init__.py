@@ -1,0 +1,1 @@
+"""Checks that run the rubric author's code in the sandbox."""

@@ -1,0 +1,1 @@
+"""Checks on which files were delivered, their size and their looks."""
