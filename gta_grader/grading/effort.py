@@ -1,12 +1,13 @@
 """Adds up what the tasks of a run took: tool calls, steps, time and cost."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from gta_grader.model import Bounds, Task
 from gta_grader.model.trace import Amount, CallCounts, CallRate, CategorySuccess, Effort, EffortSummary
 from gta_grader.traces import effort_of
 
-__all__ = ["EffortTally", "effort_of"]
+__all__ = ["EffortTally", "categories_of", "category_metric", "effort_of"]
 
 # The 37 tools of GTA-Workflow, and GTA-Atomic's TextToBbox.
 _TOOLS = {
@@ -21,6 +22,20 @@ _TOOLS = {
 _CATEGORY_OF = {tool: category for category, tools in _TOOLS.items() for tool in tools.split()}
 # Sums are kept in whole units, so that the order in which tasks finish cannot change them.
 _UNITS = 10**9
+
+
+def categories_of(tags: Sequence[str], effort: Effort | None) -> set[str]:
+    """The tool categories that a task's tags name, or else those of the tools that the agent called."""
+    tools = effort.by_tool if effort else ()
+    return _labelled(tags) or {_CATEGORY_OF[tool] for tool in tools if tool in _CATEGORY_OF}
+
+
+def category_metric(category: str) -> str:
+    return f"{category[0]}_sr"
+
+
+def _labelled(tags: Sequence[str]) -> set[str]:
+    return {name for name in map(str.lower, tags) if name in _TOOLS}
 
 
 class _Calls:
@@ -76,14 +91,13 @@ class EffortTally:
 
     def add(self, task: Task, result_success: bool | None, effort: Effort | None) -> None:
         self._attempts += 1
-        used = self._add_effort(effort) if effort else set()
-        labelled = {tag.lower() for tag in task.tags} & _TOOLS.keys()
-        for category in labelled or used:
+        if effort:
+            self._add_effort(effort)
+        for category in categories_of(task.tags, effort):
             self._successes[category][result_success] += 1
-            self._placed_by_trace[category] += not labelled
+            self._placed_by_trace[category] += not _labelled(task.tags)
 
-    def _add_effort(self, effort: Effort) -> set[str]:
-        """Gives the categories of the tools that were called."""
+    def _add_effort(self, effort: Effort) -> None:
         self._steps.add(effort.steps)
         self._seconds.add(effort.seconds)
         self._tokens.add(effort.tokens.input + effort.tokens.output if effort.tokens else None)
@@ -100,7 +114,6 @@ class EffortTally:
                 by_category[_CATEGORY_OF[tool]] += counts
         for category, counts in by_category.items():
             self._by_category[category].add(counts)
-        return set(by_category)
 
     def summary(self, trials: int, root_score: float | None) -> EffortSummary:
         cost = self._cost.amount(self._attempts, trials)
@@ -109,7 +122,9 @@ class EffortTally:
             tool_sr=self._calls.rate(),
             by_tool={tool: calls.rate() for tool, calls in sorted(self._by_tool.items())},
             by_category={name: self._by_category[name].rate() for name in _TOOLS if name in self._by_category},
-            success_by_category={f"{name[0]}_sr": self._success(name) for name in _TOOLS if name in self._successes},
+            success_by_category={
+                category_metric(name): self._success(name) for name in _TOOLS if name in self._successes
+            },
             steps=self._steps.amount(self._attempts, trials),
             seconds=self._seconds.amount(self._attempts, trials),
             tokens=self._tokens.amount(self._attempts, trials),

@@ -3,11 +3,12 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import sqrt
 from typing import NamedTuple
 
+from gta_grader.model.statistics.rate import score_interval
+from gta_grader.model.statistics.student import Z
+
 _RESAMPLES = 1_000
-_Z = 1.959964
 # Below this margin between its pass rates on met and unmet leaves, a judge says too little to be corrected.
 _LEAST_SIGNAL = 0.05
 
@@ -83,9 +84,7 @@ def false_fails(counts: Counts) -> tuple[int, int]:
 
 
 def wilson(hits: int, count: int) -> tuple[float, float]:
-    centre = (hits + _Z**2 / 2) / (count + _Z**2)
-    margin = _Z * sqrt(hits * (count - hits) / count + _Z**2 / 4) / (count + _Z**2)
-    return max(centre - margin, 0), min(centre + margin, 1)
+    return score_interval(hits / count, Z**2 / count)
 
 
 def _correct(judged: float, false_pass: float, false_fail: float) -> float | None:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from math import isclose
 
+from gta_grader.model import Bounds
 from gta_grader.model.results import METRIC_TITLES, Assisted, JudgeUsage, RunSummary, Scores, Summary, in_order
+from gta_grader.reports.standings import standings
 
 # The metrics of every suite. The others belong to one benchmark.
 _GENERAL = ("root_score", "root_sr", "leaf_sr", "tool_sr")
@@ -20,7 +22,7 @@ def closing_table(summary: Summary) -> str:
                 *map(_usage, summary.judges),
             ]
         )
-    tables = [score_rows(ranked(summary), "Run"), *further_tables(summary)]
+    tables = [_leaderboard(summary), *further_tables(summary)]
     lines = [f"{aligned(rows)}\n" for rows in tables]
     lines += [
         f"Ungraded: {count} {'leaf' if count == 1 else 'leaves'}: {cause}" for cause, count in summary.ungraded.items()
@@ -32,14 +34,26 @@ def closing_table(summary: Summary) -> str:
 
 
 def ranked(summary: Summary) -> list[tuple[str, Scores]]:
-    """Best first, by the Root Score that is already certain."""
-    return sorted(summary.runs.items(), key=lambda item: -item[1].bounds["root_score"][0])
+    return [(one.name, one.run) for one in standings(summary)]
+
+
+def _leaderboard(summary: Summary) -> Rows:
+    places = standings(summary)
+    rows = score_rows(ranked(summary), "Run")
+    if any("root_score" in one.run.intervals for one in places):
+        column = rows[0].index(metric_title("root_score")) + 1
+        for row, cell in zip(rows, ["95% interval", *(_interval(one.run) for one in places)], strict=True):
+            row.insert(column, cell)
+    if len(places) > 1:
+        for row, cell in zip(rows, ["Rank", *(f"{'=' * one.is_tied}{one.rank}" for one in places)], strict=True):
+            row.append(cell)
+    return rows
 
 
 def score_rows(named: Sequence[tuple[str, Scores]], heading: str, more: Sequence[str] = ()) -> Rows:
     """A header and a row for each. A figure that is still open shows its bounds."""
     metrics = [name for name in (*_GENERAL, *more) if any(name in scores.bounds for _, scores in named)]
-    rows = [[heading, "Tasks", "Missing", "Incomplete", *map(_title, metrics)]]
+    rows = [[heading, "Tasks", "Missing", "Incomplete", *map(metric_title, metrics)]]
     for name, scores in named:
         counts = (scores.tasks, scores.missing, scores.incomplete)
         rows.append([name, *map(str, counts), *(_figure(scores, metric) for metric in metrics)])
@@ -50,7 +64,7 @@ def further_tables(summary: Summary) -> list[Rows]:
     """Those that the runs have figures for: a benchmark's metrics and its own code's, effort, stages, rounds."""
     runs = {name: summary.runs[name] for name, _ in ranked(summary)}
     cells: dict[str, Callable[[RunSummary], dict[str, str]]] = {
-        "Run": lambda run: {_title(name): _figure(run, name) for name in run.bounds if name not in _GENERAL},
+        "Run": lambda run: {metric_title(name): _figure(run, name) for name in run.bounds if name not in _GENERAL},
         "As published": _published,
         "Effort": _effort,
         "Failed at": lambda run: {stage: str(count) for stage, count in run.stages.items()},
@@ -71,7 +85,7 @@ def further_tables(summary: Summary) -> list[Rows]:
 def _assisted(one: Assisted) -> dict[str, str]:
     return {
         "Continued": str(one.continued),
-        **{_title(metric): _figure(one, metric) for metric in _GENERAL},
+        **{metric_title(metric): _figure(one, metric) for metric in _GENERAL},
         "Gain": "-" if one.gain is None else f"{one.gain:+.2f}",
         "Tasks": f"+{one.tasks_up} -{one.tasks_down}",
         "Leaves": f"+{one.leaves_gained} -{one.leaves_lost}",
@@ -89,7 +103,7 @@ def _published(run: RunSummary) -> dict[str, str]:
     # A benchmark's own counts and breakdowns crowd the line, unless they are all that it has.
     titled = [name for name in in_order(known) if name in METRIC_TITLES]
     names = titled if len(titled) >= _MOST_COLUMNS else in_order(known)[:_MOST_COLUMNS]
-    return {_title(name): f"{known[name]:.2f}" for name in names}
+    return {metric_title(name): f"{known[name]:.2f}" for name in names}
 
 
 def _effort(run: RunSummary) -> dict[str, str]:
@@ -105,7 +119,7 @@ def _effort(run: RunSummary) -> dict[str, str]:
     return {title: form.format(figure) for title, (figure, form) in figures.items() if figure is not None}
 
 
-def _title(metric: str) -> str:
+def metric_title(metric: str) -> str:
     return METRIC_TITLES.get(metric, metric.removeprefix("field_score_"))
 
 
@@ -115,12 +129,19 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)
 
 
+def span(metric: str, ends: tuple[float, float], *, signed: bool = False) -> str:
+    """One figure where the ends agree. A signed one is a difference, which for a rate is in points, not percent."""
+    digits, unit = (2, "") if metric == "root_score" else (1, "" if signed else "%")
+    low, high = (f"{end:{'+' * signed}z.{digits}f}" for end in ends)
+    return f"{low} to {high}{unit}" if Bounds(*ends).value is None else f"{low}{unit}"
+
+
 def _figure(scores: Scores, metric: str) -> str:
-    if metric not in scores.bounds:
-        return "-"
-    digits, unit = (2, "") if metric == "root_score" else (1, "%")
-    low, high = (f"{end:.{digits}f}" for end in scores.bounds[metric])
-    return f"{low} to {high}{unit}" if scores.metrics[metric] is None else f"{low}{unit}"
+    return span(metric, scores.bounds[metric]) if metric in scores.bounds else "-"
+
+
+def _interval(scores: Scores) -> str:
+    return span("root_score", scores.intervals["root_score"]) if "root_score" in scores.intervals else "-"
 
 
 def _usage(judge: JudgeUsage) -> str:
