@@ -16,6 +16,11 @@ class Source:
     path: Path
     name: str
     neighbours: Mapping[str, Path] = field(default_factory=dict)
+    # The bytes of a small file as they were hashed, which no later write can change.
+    data: bytes | None = field(default=None, repr=False)
+
+    def read_bytes(self) -> bytes:
+        return self.path.read_bytes() if self.data is None else self.data
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +114,15 @@ class Document:
     @property
     def text(self) -> str:
         return "\n".join(passage.text for passage in self.passages if passage.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Rendering:
+    """A page after its steps. `matches` holds the text of each visible element that the selector matched."""
+
+    document: Document
+    matches: tuple[str, ...] = ()
+    pictures: tuple[Picture, ...] = ()
 
 
 def spread(count: int, limit: int) -> list[int]:

@@ -1,11 +1,12 @@
 """Tells what a file is from its bytes, and which reader takes it."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.document import Source
-from gta_grader.evidence.signatures import format_of, read_head
+from gta_grader.evidence.signatures import HEAD_BYTES, format_of, is_plain_text, read_head
 from gta_grader.evidence.unreadable import UNREADABLE, refuse
 from gta_grader.model import BrokenDeliverable
 
@@ -24,6 +25,11 @@ class Kind(NamedTuple):
     @property
     def module(self) -> str:
         return f"gta_grader.evidence.readers.{self.reader}"
+
+    @property
+    def uses_name(self) -> bool:
+        """A page finds its neighbours from where it stands, and `data.csv.gz` holds `data.csv`."""
+        return self.uses_neighbours or self.name == "tar"
 
     @property
     def is_office(self) -> bool:
@@ -99,7 +105,8 @@ _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<(?:(?P<html>html
 
 def kind_of(source: Source) -> Kind:
     """Raises BrokenDeliverable if the file is empty or is not what its name says."""
-    head, suffix = read_head(source.path), _suffix(source.name)
+    head = read_head(source.path) if source.data is None else source.data[:HEAD_BYTES]
+    suffix = _suffix(source.name)
     if not head:
         if may_be_empty(source.name):
             return TEXT
@@ -116,8 +123,15 @@ def kind_of(source: Source) -> Kind:
         refuse(source.path, found)
     if found != "binary":
         limit = limits.TEXT_BYTES if found in _TEXT_KINDS else limits.FILE_BYTES
-        limits.check(source.path.stat().st_size, limit, "bytes")
+        limits.check(source.path.stat().st_size if source.data is None else len(source.data), limit, "bytes")
     return KINDS[found]
+
+
+def is_read_in_process(path: Path) -> bool:
+    """Whether it is text that no native parser or other program needs to see."""
+    head, promised = read_head(path), _PROMISES.get(_suffix(path.name))
+    is_promised_text = promised is None or promised in _TEXT_KINDS
+    return is_promised_text and is_plain_text(head) and not KINDS[_text_kind(head, promised)].isolated
 
 
 def misnamed(name: str, kind: str) -> bool:

@@ -14,6 +14,8 @@ TEXT_BYTES = 200 * MEGABYTE
 ARCHIVE_BYTES = 2_000 * MEGABYTE
 ARCHIVE_MEMBERS = 20_000
 ARCHIVE_DEPTH = 5
+# What must be free on the temporary disk for another program to be trusted.
+SPARE_BYTES = 16 * MEGABYTE
 PAGES = 5_000
 CELLS = 20_000_000
 # Columns that one merged cell is taken to span.

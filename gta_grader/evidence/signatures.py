@@ -1,12 +1,15 @@
 """Names the format of a file's bytes."""
 
 import mmap
+import os
 import re
 from pathlib import Path
 
 from gta_grader.model import BrokenDeliverable
 
-_HEAD_BYTES = 2_048
+HEAD_BYTES = 2_048
+# Opening a FIFO would wait for a writer.
+READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _CONTROL_BYTES = bytes({*range(32)} - {*b"\t\n\v\f\r\b\a\x1b"})
 # These may stand at the start of a file that is otherwise all text.
 _TEXT_SIGNATURES = re.compile(rb"(?P<pdf>(?:\xef\xbb\xbf)?\s*%PDF-\d)|(?P<rtf>\{\\rtf)")
@@ -26,13 +29,20 @@ _OLE_STREAMS = {"ppt": "PowerPoint Document", "doc": "WordDocument", "xls": "Wor
 
 
 def read_head(path: Path) -> bytes:
-    with path.open("rb", buffering=0) as file:
-        return file.read(_HEAD_BYTES)
+    descriptor = os.open(path, READ_FLAGS)
+    try:
+        return os.read(descriptor, HEAD_BYTES)
+    finally:
+        os.close(descriptor)
+
+
+def is_plain_text(head: bytes) -> bool:
+    return _signature(head) is None and _is_text(head)
 
 
 def format_of(path: Path, head: bytes, suffix: str) -> str:
     """A kind's name, "text" for any text, or "binary". The suffix only settles what the bytes leave open."""
-    found = _TEXT_SIGNATURES.match(head) or _SIGNATURES.match(head)
+    found = _signature(head)
     if found is None:
         if suffix == "pdf" and b"%PDF-" in head[:1024]:  # Viewers skip what precedes the header.
             return "pdf"
@@ -42,6 +52,10 @@ def format_of(path: Path, head: bytes, suffix: str) -> str:
     if found.lastgroup == "ole":
         return _ole_format(path, suffix)
     return "7z" if found.lastgroup == "sevenzip" else str(found.lastgroup)
+
+
+def _signature(head: bytes) -> re.Match[bytes] | None:
+    return _TEXT_SIGNATURES.match(head) or _SIGNATURES.match(head)
 
 
 def _is_text(head: bytes) -> bool:

@@ -1,11 +1,8 @@
-"""What to do on a web page before it is looked at, and what is seen then."""
+"""What to do on a web page before it is looked at."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, StringConstraints, model_validator
-
-from gta_grader.evidence.document import Document, Picture
 
 _Filled = Annotated[str, StringConstraints(pattern=r"\S")]
 
@@ -35,12 +32,3 @@ class Step(BaseModel, frozen=True, extra="forbid", strict=True, defer_build=True
 
     def __str__(self) -> str:
         return ", ".join(f"{key}: {value}" for key, value in self.model_dump(exclude_none=True).items())
-
-
-@dataclass(frozen=True, slots=True)
-class Rendering:
-    """A page after its steps. `matches` holds the text of each visible element that the selector matched."""
-
-    document: Document
-    matches: tuple[str, ...] = ()
-    pictures: tuple[Picture, ...] = ()

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
-from gta_grader.evidence.exhibit import Exhibit, TextExhibit, open_files
+from gta_grader.evidence.exhibit import Exhibit, TextExhibit, open_files, read_together
 from gta_grader.evidence.library import Library
 from gta_grader.model import FINAL_MESSAGE, Submission, Task
 
@@ -25,6 +25,17 @@ class Evidence:
         self.files = [exhibit for exhibit in submitted if exhibit.digest not in given]
         self.copied_inputs = [exhibit.name for exhibit in submitted if exhibit.digest in given]
         self.final = TextExhibit(FINAL_MESSAGE, submission.final_message) if submission.final_message.strip() else None
+        self._opened = (*self.inputs, *submitted)
+        read_together(self.inputs)
+        read_together(self.files)
+
+    def confirm(self) -> None:
+        """Raises FileChanged if a file has changed or vanished since it was hashed.
+
+        What the exhibits return is safe without this. Call it before keeping what was found at a file's path.
+        """
+        for exhibit in self._opened:
+            exhibit.confirm()
 
     @property
     def work(self) -> Sequence[Exhibit]:

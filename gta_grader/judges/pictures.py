@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from gta_grader.evidence import Picture
+from gta_grader.evidence import FileChanged, Picture
 from gta_grader.evidence.kinds import KINDS
 from gta_grader.judges.dossier import Entry
 from gta_grader.model import BrokenDeliverable, CannotGrade
@@ -71,6 +71,8 @@ def _album(entry: Entry, limit: int) -> Album:
         return Album(entry.screenshots[:limit])
     try:
         return Album(entry.exhibit.pictures(limit))
+    except FileChanged:  # A verdict on what is left would be stored under the old file's hash.
+        raise
     except (BrokenDeliverable, CannotGrade) as fault:
         with suppress(BrokenDeliverable, CannotGrade):
             return Album(entry.exhibit.embedded_pictures(limit), str(fault))

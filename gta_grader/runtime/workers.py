@@ -12,17 +12,30 @@ import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from gta_grader.model import BrokenDeliverable, CannotGrade, describe
 from gta_grader.runtime.secrets import child_environment
+
+_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, within a container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # With no quota, the first word is "max".
+        quota, period = map(int, _QUOTA.read_text().split())
+        return min(cores, -(-quota // period))
+    return cores
 
 
 class Workers:
     """A pool of child processes, started as needed and safe across threads."""
 
     def __init__(self, size: int | None = None) -> None:
-        self._slots = threading.Semaphore(size or os.cpu_count() or 1)
+        self.size = size or usable_cores()
+        self._slots = threading.Semaphore(self.size)
         self._idle: list[subprocess.Popen[bytes]] = []
         self._started: set[subprocess.Popen[bytes]] = set()
         self._closed = False

@@ -23,7 +23,7 @@ def test_a_reader_that_hangs_or_crashes_costs_one_file(grade_task, tmp_path, mon
     call = Workers.call
 
     def hurried(workers, function, *arguments, seconds):
-        is_hanging = "media" in function and "sleep" in fault
+        is_hanging = "media" in arguments[0] and "sleep" in fault
         return call(workers, function, *arguments, seconds=1 if is_hanging else seconds)
 
     monkeypatch.setattr(Workers, "call", hurried)

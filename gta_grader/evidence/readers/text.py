@@ -14,7 +14,7 @@ def read(source: Source) -> Document:
 
 
 def text_of(source: Source) -> str:
-    text = decode(source.path.read_bytes())
+    text = decode(source.read_bytes())
     if text.isspace() and not may_be_empty(source.name):
         raise BrokenDeliverable("the file holds only white space")
     return text

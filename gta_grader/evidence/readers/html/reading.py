@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from gta_grader.evidence.document import Document, Passage, Picture, Source, Table
+from gta_grader.evidence.document import Document, Passage, Picture, Rendering, Source, Table
 from gta_grader.evidence.readers.html import static
 from gta_grader.evidence.readers.html.flow import Flow
 from gta_grader.evidence.readers.html.source import source_passages
 from gta_grader.evidence.readers.text import text_of
-from gta_grader.evidence.steps import Rendering, Step
 from gta_grader.runtime.browser import has_browser, missing_browser, require_browser
 
 if TYPE_CHECKING:
     from gta_grader.evidence.readers.html.tab import Tab
+    from gta_grader.evidence.steps import Step
 
 _SCREENSHOTS = 4
 _SCRIPTS = "script:not([type*=json]), [onload], [onerror]"
@@ -43,7 +43,7 @@ def pictures(source: Source, limit: int) -> list[Picture]:
     return visit(source, "text/html", lambda tab: tab.screenshots(limit))
 
 
-def render(source: Source, steps: Sequence[Step], selector: str | None, screenshots: bool) -> Rendering:
+def render(source: Source, steps: Sequence["Step"], selector: str | None, screenshots: bool) -> Rendering:
     """The page just as it stands after the steps: unlike `read`, this opens nothing that is closed."""
     require_browser("Drawing a web page")
     from gta_grader.evidence.readers.html.tab import visit
