@@ -15,6 +15,7 @@ from gta_grader.suites.named_files import named_files
 from gta_grader.suites.suite import Suite
 from gta_grader.suites.turking import tasks as turking
 from gta_grader.suites.turking.batch import files_of
+from gta_grader.suites.webarena import configs as webarena
 
 
 class Format(NamedTuple):
@@ -26,6 +27,7 @@ class Format(NamedTuple):
 
 _FORMATS = (
     Format(native.recognises, native.read),
+    Format(webarena.recognises, webarena.read),
     Format(gta_workflow.recognises, gta_workflow.read),
     Format(gta_atomic.recognises, gta_atomic.read),
     Format(gta_workflow.is_pack, gta_workflow.read_pack, is_a_copy=True),
@@ -45,14 +47,17 @@ _FIRST_LINE_BYTES = 1_000_000
 _STORE = "store.sqlite"
 
 
-def load_rubrics(paths: Sequence[Path], *, keep_places: bool = False) -> Suite:
-    """Raises InputError with every problem in every file. `keep_places` is for `Suite.where`."""
+def load_rubrics(paths: Sequence[Path], *, keep_places: bool = False, skip: Sequence[Path] = ()) -> Suite:
+    """Raises InputError with every problem in every file. `keep_places` is for `Suite.where`.
+
+    The folders of `skip`, such as runs, are passed over where they lie inside a folder of rubrics.
+    """
     suite = Suite(keep_places=keep_places)
     for path in paths:
         found_before = len(suite.tasks) + len(suite.problems)
         try:
             if path.is_dir():
-                _Folder(path, suite).read()
+                _Folder(path, suite).read({one.resolve() for one in skip})
             else:
                 _read_named_file(path, suite)
         except InputError as error:
@@ -127,9 +132,9 @@ class _Folder:
         self._problems: dict[Path, list[str]] = {}
         self._copies: list[Path] = []
 
-    def read(self) -> None:
+    def read(self, skip: set[Path]) -> None:
         documents = []
-        files = sorted(_files_in(self._folder))
+        files = sorted(_files_in(self._folder, skip))
         folders = {path.parent for path in files}
         forms = dict.fromkeys(one for one in turking.task_folders(self._folder) if one in folders)
         for folder in forms:
@@ -177,7 +182,9 @@ class _Folder:
 
     def _read_if_rubric(self, file: DataFile) -> None:
         found = _format_of(file)
-        if found and found.is_a_copy:
+        if webarena.is_split_up(file):
+            self._suite.sources.add(file.path)
+        elif found and found.is_a_copy:
             self._copies.append(file.path)
             self._suite.sources.add(file.path)
         elif found:
@@ -194,10 +201,11 @@ class _Folder:
         return cases | (found - {folder.resolve() for folder in {folder for folder, _ in names}})
 
 
-def _files_in(top: Path) -> Iterator[Path]:
-    """None that is hidden, or among an OUT's runs, where a deliverable could pass for a rubric."""
+def _files_in(top: Path, skip: set[Path]) -> Iterator[Path]:
+    """None that is hidden, in `skip` or among an OUT's runs, where a deliverable could pass for a rubric."""
     for folder, inner, names in os.walk(top):
         inner[:] = (name for name in inner if name[0] != "." and not (name == "runs" and _STORE in names))
+        inner[:] = (name for name in inner if not (skip and Path(folder, name).resolve() in skip))
         yield from (Path(folder, name) for name in names if name[0] != ".")
 
 

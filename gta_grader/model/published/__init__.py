@@ -11,6 +11,7 @@ from gta_grader.model.published import (
     paperbench,
     pinchbench,
     turking,
+    webarena,
 )
 
 # By a task's `scoring`.
@@ -25,4 +26,5 @@ RULES = {
     "paperbench": paperbench.RULE,
     "pinchbench": pinchbench.RULE,
     "turkingbench": turking.RULE,
+    "webarena": webarena.RULE,
 }

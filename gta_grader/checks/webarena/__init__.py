@@ -1,0 +1,1 @@
+"""WebArena's three evaluators, with their faults corrected."""
