@@ -22,7 +22,7 @@ def closing_table(summary: Summary) -> str:
                 *map(_usage, summary.judges),
             ]
         )
-    tables = [_leaderboard(summary), *further_tables(summary)]
+    tables = [leaderboard(summary), *further_tables(summary)]
     lines = [f"{aligned(rows)}\n" for rows in tables]
     lines += [
         f"Ungraded: {count} {'leaf' if count == 1 else 'leaves'}: {cause}" for cause, count in summary.ungraded.items()
@@ -37,7 +37,7 @@ def ranked(summary: Summary) -> list[tuple[str, Scores]]:
     return [(one.name, one.run) for one in standings(summary)]
 
 
-def _leaderboard(summary: Summary) -> Rows:
+def leaderboard(summary: Summary) -> Rows:
     places = standings(summary)
     rows = score_rows(ranked(summary), "Run")
     if any("root_score" in one.run.intervals for one in places):
