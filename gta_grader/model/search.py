@@ -32,6 +32,7 @@ class Branch:
 @dataclass(slots=True, kw_only=True)
 class Search:
     branches: list[Branch]
+    goal: str = ""
     # The ids from the start to where the agent ended.
     path: list[int] = field(default_factory=list)
     checklist: list[str] = field(default_factory=list)

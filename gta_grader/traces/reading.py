@@ -9,11 +9,11 @@ from gta_grader.runtime.secrets import redact
 from gta_grader.traces import gta, react
 from gta_grader.traces.builder import NO_START, Builder
 from gta_grader.traces.errors import UnreadableTrace
-from gta_grader.traces.formats import anthropic, atif, codex, inspect_log, messages, openclaw, otel
+from gta_grader.traces.formats import anthropic, atif, codex, inspect_log, messages, openclaw, operator, otel
 from gta_grader.traces.source import HEAD_SIZE, Source, is_json, lines
 from gta_grader.traces.values import LISTS, Record, mapping, word
 
-_KNOWN = "OpenAI, Anthropic, Claude Code, Codex, OpenClaw, ATIF, OpenTelemetry, Inspect, GTA and ReAct"
+_KNOWN = "OpenAI, Anthropic, Claude Code, Codex, OpenClaw, ATIF, OpenTelemetry, Inspect, GTA, ReAct and operator"
 
 
 def read_trace(path: Path, part: str | None = None) -> Trace:
@@ -85,6 +85,7 @@ _FORMATS: tuple[tuple[str, Callable[[Record, str], bool], Reader], ...] = (
         lambda one, kind: "session_id" in one and kind in ("system", "assistant", "user", "result"),
         anthropic.read_claude_code,
     ),
+    ("operator", lambda one, kind: kind == "operator" and "format" in one, operator.read),
     ("atif", lambda one, kind: word(one.get("schema_version")).startswith("ATIF-"), atif.read),
     ("inspect", lambda one, kind: "eval" in one and ("plan" in one or "samples" in one), inspect_log.read),
     ("otel_genai", lambda one, kind: otel.is_export(one), otel.read),
