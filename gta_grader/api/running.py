@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from gta_grader.api.common import PathLike, as_paths, run_to_end
-from gta_grader.api.grading import Paths, grade_into, grader_for, new_results, refuse_writing_inside
+from gta_grader.api.grading import Paths
+from gta_grader.api.jobs import Assignment, grade_into, grader_for, new_results, refuse_writing_inside
 from gta_grader.api.results import Results
 from gta_grader.grading import JudgeChoice, Settings
 from gta_grader.grading.rounds import RunInRounds
@@ -65,7 +66,8 @@ async def arun(
             job.tell("a diagnosis needs a chat judge (--judge MODEL); the feedback names the requirements alone")
         earlier = _earlier_runs(job, chosen)
         runs = [*(trial for runner in runners for trial in runner.open(grader)), *earlier]
-        await grade_into(results, grader, suite, paths, runs, progress=progress, running=ours.agent_concurrency)
+        work = Assignment(suite=suite, rubrics=paths, runs=runs, running=ours.agent_concurrency)
+        await grade_into(results, grader, work, progress=progress)
     job.tell = tell or results.summary.warnings.append
     for runner in runners:
         runner.close()

@@ -22,6 +22,7 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
     )
     parser.add_argument("--submissions", action="store_true", help="each RUN is itself one answer to a one-task rubric")
     parser.add_argument("--dry-run", action="store_true", help="give requests, tokens and price, and send nothing")
+    parser.add_argument("--labels", metavar="FILE", help="your own verdicts, which overrule the grader's")
     add_outcome_options(parser)
     add_judge_options(parser)
     return parser
@@ -32,6 +33,7 @@ def add_outcome_options(parser: argparse.ArgumentParser) -> None:
     add("--out", default="out", help="where results go, and verdicts are kept for reruns (default: out)")
     add("--fail-under", type=float, metavar="SCORE", help="exit 1 if a run's Root Score is below this")
     add("--stages", action="store_true", help="have the judge name, from the trace, where each failure began")
+    add("--scheduler", metavar="ADDRESS", help="share the work among the workers of this Dask cluster")
     add("--json", action="store_true", help="print the summary as JSON")
 
 
@@ -43,6 +45,8 @@ def execute(options: argparse.Namespace) -> int:
         options.runs,
         out=options.out,
         submissions=options.submissions,
+        labels=options.labels,
+        scheduler=options.scheduler,
         dry_run=options.dry_run,
         stages=options.stages,
         **judge_settings(options),

@@ -63,12 +63,18 @@ def open_clients(endpoints: Sequence[Endpoint], settings: Settings) -> "list[Cha
 
 class Judging:
     def __init__(
-        self, endpoints: Sequence[Endpoint] | None, settings: Settings, store: Store, *, progress: bool
+        self,
+        endpoints: Sequence[Endpoint] | None,
+        settings: Settings,
+        store: Store,
+        *,
+        progress: bool,
+        clients: "Sequence[ChatClient]" = (),
     ) -> None:
         if settings.stages and not endpoints:
             raise InputError("--stages needs a chat model: name one with --judge MODEL")
         self._store, self._batch_size, self._threshold = store, settings.batch_size, settings.threshold
-        self._clients = open_clients(endpoints, settings) if endpoints else []
+        self.clients = clients or (open_clients(endpoints, settings) if endpoints else [])
         self._members: list[Member] = []
         self._judge: Judge | None = None
         self._refusal = "a dry run" if settings.dry_run else "no judge was asked (--judge none)"
@@ -81,7 +87,7 @@ class Judging:
 
     async def decide(self, evidence: Evidence, leaves: Sequence[Node]) -> Mapping[str, Verdict]:
         verdicts = dict.fromkeys((node.checkpoint.id for node in leaves), Verdict(score=None, reason=self._refusal))
-        if not self._clients:  # No small model can weigh a general requirement, or see.
+        if not self.clients:  # No small model can weigh a general requirement, or see.
             leaves = [node for node in leaves if _is_plain_fact(node.checkpoint)]
         return verdicts | await _ask(self._judge, evidence, leaves) if self._judge and leaves else verdicts
 
@@ -125,11 +131,11 @@ class Judging:
                 output_tokens=client.meter.usage.output_tokens,
                 cost=client.meter.cost,
             )
-            for client in self._clients
+            for client in self.clients
         ]
 
     def warnings(self) -> list[str]:
-        return [note for client in self._clients for note in client.adaptations]
+        return [note for client in self.clients for note in client.adaptations]
 
     async def close(self) -> None:
         if self._judge:
@@ -139,7 +145,7 @@ class Judging:
         from gta_grader.judges.api import ApiJudge
         from gta_grader.judges.member import Member
 
-        for client in self._clients:
+        for client in self.clients:
             seat = sum(other.client.endpoint.identity == client.endpoint.identity for other in self._members)
             self._members.append(Member(client, settings.context_tokens, settings.pictures, seat=seat))
         return ApiJudge(

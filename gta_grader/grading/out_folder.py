@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from gta_grader.model import InputError
 from gta_grader.model.results import Summary, TaskResult
 
-_RESULT = TypeAdapter(TaskResult)
+RESULT = TypeAdapter(TaskResult)
 _SUMMARY = TypeAdapter(Summary)
 
 
@@ -44,7 +44,7 @@ class OutFolder:
             with self.results.open("rb") as lines:
                 for number, line in enumerate(lines, start=1):  # noqa: B007
                     if line.strip():
-                        yield _RESULT.validate_json(line)
+                        yield RESULT.validate_json(line)
         except (OSError, ValidationError) as error:
             raise _unreadable(f"{self.results}:{number}" if number else str(self.results), error) from None
 
@@ -70,7 +70,7 @@ class ResultSpool:
         self._later: dict[int, tuple[int, int]] = {}
 
     def add(self, position: int, rounds: Sequence[TaskResult]) -> None:
-        first, *later = (_RESULT.dump_json(result) + b"\n" for result in rounds)
+        first, *later = (RESULT.dump_json(result) + b"\n" for result in rounds)
         self._offsets[position] = self._file.tell()
         self._file.write(first)
         if later:

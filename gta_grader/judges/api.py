@@ -95,7 +95,8 @@ class ApiJudge:
             limits = None if is_short_text(dossier, member.limits[0]) else (member.limits, evidence.library.equipment)
             for sample in range(self._samples):
                 voter = f"{member.identity} {sample} {limits}"
-                keys = {name: key_of(voter, question) for name, question in asked.items()}
+                # Keys that start alike share a page of the store's index, so a task's verdicts take one write.
+                keys = {name: question[:6].encode() + key_of(voter, question) for name, question in asked.items()}
                 ballots.append(_Ballot(member, keys, self._store))
         return dossier, ballots
 

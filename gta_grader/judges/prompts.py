@@ -82,7 +82,7 @@ def instructions() -> str:
 
 @cache
 def prompt_version() -> str:
-    return key_of(instructions(), _source("request.jinja")).hex()
+    return key_of(instructions(), _source("request.jinja"), _source("parts.jinja")).hex()
 
 
 def _source(name: str) -> str:

@@ -124,6 +124,8 @@ class TaskResult:
     tags: tuple[str, ...] = ()
     # A fingerprint of the goal and the tree, equal wherever the same rubric was used.
     rubric: str = ""
+    # Likewise of the files, the final message and the web state.
+    work: str = ""
     files: tuple[Delivered, ...] = ()
     flags: tuple[Flag, ...] = ()
     concerns: tuple[str, ...] = ()

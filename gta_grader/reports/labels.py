@@ -1,13 +1,14 @@
 """Reads the user's own verdicts from JSONL or CSV."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from gta_grader.evidence.delimited import read_rows
 from gta_grader.evidence.records import Record, column_key, read_text, records_of
 from gta_grader.model import InputError
+from gta_grader.runtime.secrets import redact
 
 _COLUMNS = ("task", "checkpoint", "label")
 _MEANINGS = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "pass", "passed", "met"), True) | dict.fromkeys(
@@ -24,6 +25,8 @@ class Label(NamedTuple):
     task: str
     checkpoint: str
     met: bool
+    note: str = ""
+    work: str | None = None
 
 
 def read_labels(path: Path) -> list[Label]:
@@ -46,10 +49,30 @@ def read_labels(path: Path) -> list[Label]:
             problems.append(f"{where}: the trial {trial!r} is not a whole number")
         else:
             run, met = record.get("run") or None, _MEANINGS[column_key(said)]
-            labels.append(Label(where, run, int(trial) if trial else None, task, checkpoint, met))
+            note, work = redact(record.get("note")), record.get("work") or None
+            labels.append(Label(where, run, int(trial) if trial else None, task, checkpoint, met, note, work))
     if problems or not labels:
         raise InputError(*problems or [f"{path}: holds no label; each needs {', '.join(_COLUMNS)}"])
     return labels
+
+
+def by_leaf(labels: Sequence[Label], trials: Mapping[str, int]) -> dict[tuple[str, int, str, str], Label]:
+    """By run, trial, task and checkpoint. `trials` says how many each run has."""
+    found: dict[tuple[str, int, str, str], Label] = {}
+    problems = []
+    for label in labels:
+        run = label.run or (next(iter(trials)) if len(trials) == 1 else "")
+        if run not in trials:
+            problems.append(f"{label.where}: give the label's run, one of {', '.join(trials)}")
+        elif label.trial is None and trials[run] > 1:
+            problems.append(f"{label.where}: give the label's trial, since {run} has several")
+        elif (label.trial or 1) > trials[run]:
+            problems.append(f"{label.where}: {run} has no trial {label.trial}")
+        elif (first := found.setdefault((run, label.trial or 1, label.task, label.checkpoint), label)).met != label.met:
+            problems.append(f"{label.where}: contradicts the label at {first.where}")
+    if problems:
+        raise InputError(*problems)
+    return found
 
 
 def _json_records(text: str, path: Path) -> Iterator[Record]:

@@ -1,17 +1,14 @@
 """The one model client: a request to an OpenAI-compatible server, with retries, a throttle and a budget."""
 
 import asyncio
-import os
 import random
 import re
-import ssl
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl
 
 from pydantic import ValidationError
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from gta_grader.runtime.chat_errors import (
@@ -26,13 +23,13 @@ from gta_grader.runtime.chat_errors import (
 )
 from gta_grader.runtime.completion import Body, Completion, Json
 from gta_grader.runtime.endpoint import Endpoint
-from gta_grader.runtime.secrets import redact, remember_keys
+from gta_grader.runtime.secrets import remember_keys
 from gta_grader.runtime.spending import Budget, Meter, Price, Usage
 from gta_grader.runtime.throttle import Throttle
 from gta_grader.runtime.tokens import PICTURE_TOKENS, PROMPT_SHARE, estimate_tokens, was_cut
 
 if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+    from gta_grader.runtime.wire import Wire
 
 DEFAULT_TIMEOUT = 600.0
 _ATTEMPTS = 8
@@ -88,8 +85,8 @@ class ChatClient:
             self.adaptations.append(note)
 
     async def close(self) -> None:
-        if "_sdk" in self.__dict__:
-            await self._sdk.close()
+        if "_wire" in self.__dict__:
+            await self._wire.close()
 
     def _adapt(self, sent: Json, complaint: str) -> bool:
         """Gives up the parameter that the server complains of, if there is one."""
@@ -141,26 +138,18 @@ class ChatClient:
         return body.completion(self.endpoint.model, usage)
 
     async def _post(self, request: Json, had_pictures: bool) -> Body:
-        import httpx2
-        import openai
-
         try:
-            # The SDK's own timeout limits each read, which a trickling server never trips.
             async with asyncio.timeout(self._timeout):
-                # `post` skips the SDK's typed wrappers, which cost more CPU than all our own work on a task.
-                response = await self._sdk.post("/chat/completions", content=to_json(request), cast_to=httpx2.Response)
-            body = Body.model_validate_json(response.content)
+                response = await self._wire.post(to_json(request))
         except TimeoutError:
             raise TimedOut(f"no reply from {self.endpoint.public_url} in {self._timeout:g} s") from None
-        except openai.APIConnectionError as error:
-            cause = error.__cause__
-            kind = Unreachable if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout) else Passing
-            raise kind(f"no connection to {self.endpoint.public_url}: {redact(str(cause or error))}") from None
-        except openai.APIStatusError as error:
-            fault = classify(error.status_code, error.body, error.response.headers, had_pictures=had_pictures)
-        except ValidationError:
-            raise Passing(f"{self.endpoint.public_url} did not answer with a chat completion") from None
+        if response.status >= 300:
+            fault = classify(response.status, _error_in(response.content), response.headers, had_pictures=had_pictures)
         else:
+            try:
+                body = Body.model_validate_json(response.content)
+            except ValidationError:
+                raise Passing(f"{self.endpoint.public_url} did not answer with a chat completion") from None
             if body.choices:
                 return body
             # OpenRouter reports errors inside a 200.
@@ -172,29 +161,18 @@ class ChatClient:
         raise fault
 
     @cached_property
-    def _sdk(self) -> "AsyncOpenAI":
-        import httpx2
-        import openai
+    def _wire(self) -> "Wire":
+        from gta_grader.runtime.wire import Wire
 
-        endpoint = self.endpoint
-        http = openai.DefaultAsyncHttpxClient(
-            # A proxy from the environment must not carry work that was meant to stay on this machine.
-            trust_env=not endpoint.is_local,
-            proxy=None if endpoint.is_local else os.environ.get("EVAL_PROXY") or None,
-            # Loading the system's certificates takes 50 ms, which a plain local server never needs.
-            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            if endpoint.is_local and endpoint.base_url.startswith("http:")
-            else True,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-        )
-        return openai.AsyncOpenAI(
-            base_url=endpoint.base_url.partition("?")[0],
-            default_query=dict(parse_qsl(endpoint.base_url.partition("?")[2])),
-            api_key=endpoint.api_key or "none",
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=10),
-            http_client=http,
-        )
+        return Wire(self.endpoint)
+
+
+def _error_in(content: bytes) -> object:
+    try:
+        body = from_json(content)
+    except ValueError:
+        return content.decode(errors="replace")
+    return body.get("error", body) if isinstance(body, dict) else body
 
 
 def estimate_usage(messages: Sequence[Json], expected_output: int) -> Usage:

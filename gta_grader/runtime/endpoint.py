@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from gta_grader.model import InputError
+from gta_grader.runtime.store import key_of
 
 _OPENAI = "https://api.openai.com/v1"
 
@@ -28,7 +29,8 @@ class Endpoint:
     @property
     def identity(self) -> str:
         """What its stored replies depend on. Not the port, so that a local server may be restarted on another."""
-        return repr((self.model, self.host, urlsplit(self.base_url).path, sorted(self.parameters.items())))
+        parts = (self.model, self.host, urlsplit(self.base_url).path, sorted(self.parameters.items()))
+        return key_of(repr(parts)).hex()
 
     @property
     def is_openai(self) -> bool:

@@ -23,9 +23,8 @@ _KEY_SHAPES = {
         "PRIVATE KEY": r"(?<=PRIVATE KEY-----)[\sA-Za-z\d+/=]{60,}",
     }.items()
 }
-# One character is far quicker to look for still, so each cue's rarest is tried first.
+# A search is quickest when it starts on one rare character, so each cue is found from its rarest.
 _RARE_SIGNS = "-BIxJV=_"
-_SIGNED_SHAPES = [(max(cue, key=_RARE_SIGNS.find), cue, shape) for cue, shape in _KEY_SHAPES.items()]
 _CHILD_VARIABLES = re.compile(
     r"PATH|HOME|USER|LANG|LC_.*|TZ|TMPDIR|TEMP|TMP|XDG_.*|PYTHON.*|(DY)?LD_LIBRARY_PATH|FONTCONFIG_.*|TESSDATA_PREFIX"
     r"|GTA_GRADER_.*|PLAYWRIGHT_BROWSERS_PATH|OPENBLAS_.*|SYSTEMROOT|PATHEXT|USERPROFILE|(LOCAL)?APPDATA"
@@ -33,6 +32,14 @@ _CHILD_VARIABLES = re.compile(
     re.IGNORECASE,
 )
 _known_keys: frozenset[str] = frozenset()
+
+
+def _finder(sign: str) -> re.Pattern[str]:
+    parts = (cue.partition(sign) for cue in _KEY_SHAPES if max(cue, key=_RARE_SIGNS.find) == sign)
+    return re.compile(f"{sign}(?:{'|'.join(f'(?<={before}{sign}){after}' for before, _, after in parts)})")
+
+
+_FINDERS = {sign: _finder(sign) for sign in _RARE_SIGNS}
 
 
 def remember_keys(*keys: str) -> None:
@@ -46,11 +53,18 @@ def redact(text: str) -> str:
     """The text made fit to send or store: with no key, and no half of a surrogate pair, which JSON can carry."""
     if not text.isascii():
         text = text.encode(errors="replace").decode()
+    text = without_known_keys(text)
+    for sign in _RARE_SIGNS:
+        if sign in text and _FINDERS[sign].search(text):
+            for shape in (shape for cue, shape in _KEY_SHAPES.items() if cue in text):
+                text = shape.sub(REDACTED, text)
+            break
+    return text
+
+
+def without_known_keys(text: str) -> str:
     for key in _known_keys:
         text = text.replace(key, REDACTED)
-    for sign, cue, shape in _SIGNED_SHAPES:
-        if sign in text and cue in text:
-            text = shape.sub(REDACTED, text)
     return text
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # The way to a value: the keys and positions from the top of the file.
 Route = tuple[str | int, ...]
 JSON_LINES = (".jsonl", ".ndjson")
+# Finding a line in JSON takes a second, and far slower, parse. In a longer file a place is given by its route.
+_LONGEST_WITH_LINES = 2_000_000
 
 
 class DataFile:
@@ -26,12 +28,15 @@ class DataFile:
         self.path = path
         self._text = read_text(path) if text is None else text
         self._first_line = first_line
+        self._is_json = path.suffix.lower() in (".json", *JSON_LINES)
         self.data: Any = self._parse()
 
     def where(self, route: Route = ()) -> str:
         """`file:line` of the value, or of the nearest one above it that exists."""
         if "\n" not in self._text:
             return f"{self.path}:{self._first_line}"
+        if self._is_json and len(self._text) > _LONGEST_WITH_LINES:
+            return f"{self.path} at /{'/'.join(map(str, route))}"
         return f"{self.path}:{self._follow(route)[1] + self._first_line}"
 
     def spelling(self, route: Route) -> str | None:
@@ -40,7 +45,7 @@ class DataFile:
         return node.value if node and isinstance(node.value, str) else None
 
     def _parse(self) -> Any:
-        if self.path.suffix.lower() in (".json", *JSON_LINES):
+        if self._is_json:
             return self._parse_json()
         from gta_grader.suites import yaml_text
 

@@ -15,8 +15,9 @@ def recognises(data: object) -> bool:
 
 
 def read(file: DataFile, suite: Suite) -> None:
-    for name, entry in file.data.items():
-        where = _locator(file, (name,), _THEIR_KEYS)
+    for name in list(file.data):
+        # Each entry's memory then serves the next task.
+        entry, where = file.data.pop(name), _locator(file, (name,), _THEIR_KEYS)
         if not isinstance(entry, dict):
             suite.problems.append(f"{where(())}: a task must be a mapping with dialogs and sub_tasks")
             continue

@@ -22,6 +22,7 @@ def read(file: DataFile, suite: Suite) -> None:
         return _read_task(file, file.data, (), suite)
     for index, task in enumerate(file.data):
         _read_task(file, task, (index,), suite)
+        file.data[index] = None  # Its memory then serves the next task.
     return None
 
 
