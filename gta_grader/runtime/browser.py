@@ -16,9 +16,8 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-# Playwright's routing misses WebRTC, DNS prefetching and some workers. With these and `offline_flags`, none gets out.
-_OFFLINE = (
-    "--no-proxy-server",
+# Playwright's routing misses WebRTC, DNS prefetching and some workers. With `offline_flags`, none gets out.
+NO_WEBRTC = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
@@ -73,17 +72,19 @@ async def start_playwright() -> "Playwright":
 def offline_flags(reach: Sequence[str] = ()) -> list[str]:
     """No name or address resolves but those in `reach`, each a `host`, `*.host` or `host:port`."""
     rules = [f"MAP {host} {host}" if ":" in host else f"EXCLUDE {host}" for host in reach]
-    return [f"--host-resolver-rules={', '.join([*rules, 'MAP * ~NOTFOUND'])}", *_OFFLINE]
+    return [f"--host-resolver-rules={', '.join([*rules, 'MAP * ~NOTFOUND'])}", "--no-proxy-server", *NO_WEBRTC]
 
 
-async def launch(playwright: "Playwright", purpose: str, *, offline: bool, reach: Sequence[str] = ()) -> "Browser":
+async def launch(
+    playwright: "Playwright", purpose: str, *, offline: bool, reach: Sequence[str] = (), flags: Sequence[str] = ()
+) -> "Browser":
     """Headless, with none of our keys, and in Chromium's own sandbox where the system allows one."""
     from playwright.async_api import Error
 
     start = partial(
         playwright.chromium.launch,
         executable_path=require_browser(purpose),
-        args=offline_flags(reach) if offline else (),
+        args=[*(offline_flags(reach) if offline else ()), *flags],
         env={**child_environment()},
     )
     try:

@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from gta_grader.runtime.browser import launch, require_browser, start_playwright
+from gta_grader.runtime.browser import launch, offline_flags, require_browser, start_playwright
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, Page, Playwright, ViewportSize
+    from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Playwright, ViewportSize
 
 VIEWPORT: "ViewportSize" = {"width": 1920, "height": 1080}
 # Chromium and Playwright both keep a little of every page that a context has shown.
@@ -25,14 +25,13 @@ def script(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-class Tabs:
-    """`reach` lists all that its pages can connect to, each as `host`, `*.host` or `host:port`."""
+class Chromium:
+    """One Chromium, launched on first use and again after a crash."""
 
-    def __init__(self, reach: Sequence[str]) -> None:
-        self._reach = reach
+    def __init__(self, flags: Sequence[str]) -> None:
+        self._flags = flags
         self._playwright: Playwright
         self._browser: Browser | None = None
-        self._idle: list[tuple[Page, int]] = []
         self._launching = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
@@ -42,6 +41,38 @@ class Tabs:
 
     async def __aexit__(self, *_: object) -> None:
         await self._playwright.stop()
+
+    async def new_context(self, viewport: "ViewportSize", init_script: str, **options: Any) -> "BrowserContext":
+        async with self._launching:
+            if self._browser is None or not self._browser.is_connected():
+                self._browser = await self._launch()
+        context = await self._browser.new_context(
+            viewport=viewport,
+            service_workers="block",
+            accept_downloads=False,
+            locale="en-US",
+            timezone_id="UTC",
+            **options,
+        )
+        await context.add_init_script(script(init_script))
+        return context
+
+    async def _launch(self) -> "Browser":
+        return await launch(self._playwright, _PURPOSE, offline=False, flags=self._flags)
+
+
+async def minimize(session: "CDPSession") -> None:
+    """Even headless, Chromium draws its window. Minimized it saves a third of the CPU, and the page cannot tell."""
+    window = (await session.send("Browser.getWindowForTarget"))["windowId"]
+    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "minimized"}})
+
+
+class Tabs(Chromium):
+    """`reach` lists all that its pages can connect to, each as `host`, `*.host` or `host:port`."""
+
+    def __init__(self, reach: Sequence[str]) -> None:
+        super().__init__(offline_flags(reach))
+        self._idle: list[tuple[Page, int]] = []
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator["Page"]:
@@ -68,16 +99,7 @@ class Tabs:
                     await page.context.close()
 
     async def _new(self) -> "Page":
-        async with self._launching:
-            if self._browser is None or not self._browser.is_connected():
-                self._browser = await launch(self._playwright, _PURPOSE, offline=True, reach=self._reach)
-        context = await self._browser.new_context(
-            viewport=VIEWPORT, service_workers="block", accept_downloads=False, locale="en-US", timezone_id="UTC"
-        )
-        await context.add_init_script(script("page.js"))
+        context = await self.new_context(VIEWPORT, "page.js")
         page = await context.new_page()
-        # Even headless, Chromium draws its window. Minimized it saves a third of the CPU, and the page cannot tell.
-        session = await context.new_cdp_session(page)
-        window = (await session.send("Browser.getWindowForTarget"))["windowId"]
-        await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "minimized"}})
+        await minimize(await context.new_cdp_session(page))
         return page

@@ -37,6 +37,32 @@ class Tab(NamedTuple):
     url: str
 
 
+class Mark(NamedTuple):
+    """Hashes by which an element is known again on a fresh page. They hold only within one process."""
+
+    # Its role and name, and those of its ancestors.
+    place: int
+    # The text that tells it from its likes, such as that of its row.
+    beside: int
+    # Its subtree, and the fields of its form.
+    state: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    """What a restore needs to know of a page, beyond its text."""
+
+    # Of all elements in the order of their ids, in the window or not.
+    marks: tuple[Mark, ...] = ()
+    # A hash of the fields that differ from their defaults, shown or not.
+    edits: int = 0
+    scroll: int = 0
+    # Tells one load of a URL from another.
+    loaded_at: float = 0
+    # For each tab, the URLs that going back leads through, oldest first.
+    earlier: tuple[tuple[str, ...], ...] = ()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Sight:
     """One observation. `text` is the active tab's accessibility tree, and `elements` are those with an id in it."""
@@ -51,6 +77,7 @@ class Sight:
     room: tuple[str, ...] = ()
     can_go_back: bool = False
     is_error_page: bool = False
+    snapshot: Snapshot = field(default=Snapshot(), repr=False, compare=False)
 
     @property
     def url(self) -> str:

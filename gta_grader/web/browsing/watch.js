@@ -1,0 +1,88 @@
+// Runs first in every document. It tells when a page has settled, and keeps the page's own timers out of an action:
+// those that the action did not start wait until it is over, so that their requests are not taken for its own.
+(() => {
+  const SOON = 500; // A timer that is due later than this many ms after its cause belongs to the background.
+  const LONGEST = 1000; // The wait for timers, animations and changes to the DOM.
+  const { setTimeout, setInterval, clearTimeout } = window;
+  const now = Date.now;
+
+  const frame = () =>
+    new Promise((done) => {
+      requestAnimationFrame(done);
+      setTimeout(done, 50);
+    });
+  const isEnding = (animation) =>
+    animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= LONGEST;
+
+  const own = {
+    turn: 0,
+    isActing: false,
+    elapsed: 0, // Along the chain of timers that is running.
+    due: new Set(),
+    waiting: new Map(),
+    begin() {
+      this.turn++;
+      this.isActing = true;
+      this.due.clear();
+    },
+    end() {
+      this.isActing = false;
+      for (const [timer, run] of this.waiting) {
+        this.waiting.delete(timer);
+        run();
+      }
+    },
+    async quiet() {
+      let calm = 0;
+      const observer = new MutationObserver(() => (calm = -1));
+      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+      for (const until = now() + LONGEST; calm < 2 && now() < until; calm++) {
+        await frame();
+        if (this.due.size || document.getAnimations().some(isEnding)) calm = -1;
+      }
+      observer.disconnect();
+      this.due.clear();
+    },
+  };
+  let watch = own;
+  try {
+    watch = top.gtaWatch ?? own;
+  } catch {} // A frame from another origin.
+  Object.defineProperty(window, "gtaWatch", { value: watch });
+
+  const timers = new Map();
+  const watched = (start, repeats) =>
+    function (callback, delay, ...values) {
+      if (typeof callback !== "function") return start(callback, delay, ...values);
+      const timer = { turn: watch.turn, elapsed: watch.elapsed + Math.max(Number(delay) || 0, 4) };
+      const run = () => {
+        watch.due.delete(timer);
+        if (watch.isActing && (timer.turn !== watch.turn || timer.elapsed > SOON)) return watch.waiting.set(timer, run);
+        if (!repeats) timers.delete(id);
+        watch.elapsed = timer.elapsed;
+        try {
+          callback.apply(window, values);
+        } catch (error) {
+          reportError(error);
+        }
+        watch.elapsed = 0;
+      };
+      const id = start(run, delay);
+      timers.set(id, timer);
+      if (timer.elapsed <= SOON) watch.due.add(timer);
+      return id;
+    };
+  window.setTimeout = watched(setTimeout, false);
+  window.setInterval = watched(setInterval, true);
+  window.clearTimeout = window.clearInterval = (id) => {
+    watch.due.delete(timers.get(id));
+    watch.waiting.delete(timers.get(id));
+    timers.delete(id);
+    clearTimeout(id);
+  };
+
+  // Such as mailto:, which would start another program and makes no request that could be stopped.
+  window.navigation?.addEventListener("navigate", (event) => {
+    if (!/^(https?|blob|about|data):/.test(event.destination.url)) event.preventDefault();
+  });
+})();
