@@ -77,11 +77,18 @@ class ResultSpool:
             self._later[position] = (self._file.tell(), self._file.write(b"".join(later)))
 
     def publish(self) -> None:
+        """What described the earlier results goes first, so that a job that stops here leaves no mix of two."""
+        described = (self._out.summary, self._out.report, self._out.assisted)
+        for path in (self._out.results, *described):
+            for draft in self._out.path.glob(f".{path.name}.[0-9]*"):  # Left by a job that was killed.
+                draft.unlink()
         with replacing(self._out.results) as file:
             for offset in self._offsets:
                 self._file.seek(offset)
                 file.write(self._file.readline())
-        self._out.assisted.unlink(missing_ok=True)
+            file.flush()
+            for path in described:
+                path.unlink(missing_ok=True)
         if self._later:
             with replacing(self._out.assisted) as file:
                 for _, (offset, length) in sorted(self._later.items()):

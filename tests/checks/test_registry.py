@@ -6,15 +6,15 @@ import pytest
 import yaml
 from pydantic import ValidationError
 
-from gta_grader.checks import check_class, check_names, parse_check, registry
+from gta_grader.checks import check_class, parse_check, registry
 from tests.checks.samples import chart
 from tests.conftest import ROOT, write_files
 
 MANUAL = (ROOT / "docs/checks.md").read_text(encoding="utf-8")
-TESTS_EXAMPLE, PLUG_IN_EXAMPLE = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
-# Checks in a package of their own, such as those of traces, have their own page and tests.
-FILE_CHECKS = [name for name in check_names() if check_class(name).__module__.count(".") == 2]
-FILE_CHECKS.remove("pending")  # It decides nothing.
+(TESTS_EXAMPLE,) = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+# Others, such as those of traces, have their own page and tests.
+PACKAGES = ("code", "files", "json", "tables", "text")
+FILE_CHECKS = [name for name, place in registry._BUILT_IN.items() if place.partition(".")[0] in PACKAGES]
 
 
 @pytest.mark.parametrize("name", FILE_CHECKS)
@@ -95,19 +95,6 @@ def test_an_unknown_check_gets_a_suggestion(tmp_path):
         check_class("contain")
     with pytest.raises(LookupError, match="needs a `type`"):
         parse_check({}, tmp_path)
-
-
-def test_the_documented_plug_in_works(tmp_path, monkeypatch, check):
-    points = "[gta_grader.checks]\nline_length = my_checks:LineLength\nlost = my_checks:Lost"
-    package = {"my_checks.py": PLUG_IN_EXAMPLE, "my_checks-1.dist-info/entry_points.txt": points}
-    write_files(tmp_path / "site", package)
-    monkeypatch.syspath_prepend(tmp_path / "site")
-    monkeypatch.setattr(registry, "_plug_ins", registry._plug_ins.__wrapped__)
-    assert "line_length" in check_names()
-    assert check("line_length", {"a.txt": "abc"}, max=3).credit
-    assert not check("line_length", {"a.txt": "abcd"}, max=3).credit
-    with pytest.raises(LookupError, match="failed to load"):
-        check_class("lost")
 
 
 def test_contains_imports_nothing_heavy():

@@ -83,9 +83,7 @@ def test_any_amount_survives_any_spelling(amount, marks, negative, frame):
 def test_no_text_breaks_the_parsers(text):
     spans = [mention[:2] for spelling in (Numerals(text), Dates(text)) for mention in spelling.mentions(text)]
     assert all(any(map(str.isdecimal, text[start:end])) for start, end in spans)
-    tied = Layout(text, lambda *span: (one[:2] for one in Numerals(text).mentions(text, *span))).tied_to(
-        Phrase("may").spans(text.replace("May", "may"))
-    )
+    tied = Layout(text, Numerals(text)).tied_to(Phrase("may").spans(text.replace("May", "may")))
     assert all(0 <= start < end <= len(text) for start, end in tied)
 
 
