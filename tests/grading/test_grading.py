@@ -145,7 +145,7 @@ def test_no_key_reaches_a_prompt_or_out(grade_task, chat_server, monkeypatch, tm
         pictures=0,
         judge_options={"api_key": KEY},
     )
-    assert chat_server.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert chat_server.requests[0].headers["Authorization"] == f"Bearer {KEY}"
     written = [path.read_bytes().decode("latin-1") for path in (tmp_path / "out").iterdir()]
     assert not any(secret in text for secret in (KEY, stray) for text in [*written, chat_server.requests[0].text])
 
