@@ -11,6 +11,8 @@ from gta_grader.model.statistics.student import Z, critical_t
 
 # Rates that differ by less are equal but for rounding.
 NOISE = 1e-10
+# An interval has room for at least this many more tasks at either end of the scale.
+_UNSEEN = 2
 
 
 class _Group(NamedTuple):
@@ -56,22 +58,20 @@ class Rate:
         if self.tasks < 2:
             return None
         variances, squared_weights = [], []
-        highest_low, lowest_high = 0.0, 1.0
         for entry, count in self._counts.items():
             low, high = self.pull(entry)
             variances.append(count * max(high, -low) ** 2)
             squared_weights.append(count * self.weight(entry) ** 2)
-            low, high = self.of_task(entry)
-            highest_low, lowest_high = max(highest_low, low), min(lowest_high, high)
         concentration = fsum(squared_weights)
         spread = Z**2 * concentration
         low, high = self._bounds
-        variance, widest = fsum(variances), min(low * (1 - low), high * (1 - high))
-        # Tasks that are all alike say nothing of how far others may differ.
-        if highest_low > lowest_high + NOISE and widest > 0 and sqrt(variance) > NOISE:
-            spread = min(spread, critical_t(self.freedom(concentration)) ** 2 * variance / widest)
-        least, most = self.bounds(scale)
-        return min(scale * score_interval(low, spread)[0], least), max(scale * score_interval(high, spread)[1], most)
+        if (of_passes := min(low * (1 - low), high * (1 - high))) > 0:
+            spread = min(spread, critical_t(self.freedom(concentration)) ** 2 * fsum(variances) / of_passes)
+        # A few tasks may well hold none of a rare kind, such as a crash among good scores.
+        unseen = _UNSEEN / (self.tasks + _UNSEEN)
+        least = min(score_interval(low, spread)[0], low * (1 - unseen))
+        most = max(score_interval(high, spread)[1], high + (1 - high) * unseen)
+        return scale * least, scale * most
 
     def of_task(self, entry: Entry) -> tuple[float, float]:
         return self._low(entry) / entry.of, entry.high / entry.of

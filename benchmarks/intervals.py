@@ -1,0 +1,127 @@
+"""How often the 95% intervals hold the truth, and how often equal runs are called different. Seeded.
+
+python benchmarks/intervals.py [--repeats N] [--tasks N ...] [SCENARIO ...]
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+from math import exp
+from random import Random
+from statistics import NormalDist
+
+from gta_grader.model.statistics.difference import Difference, holm
+from gta_grader.model.statistics.ledger import UNITS, Entry
+from gta_grader.model.statistics.rate import Rate
+from gta_grader.model.statistics.student import ALPHA
+from gta_grader.reports.table import aligned
+
+_CDF = NormalDist().cdf
+# The share of a run's variance on a task that is the task's difficulty, and so is common to all runs.
+_COMMON = 0.5
+# How much better the better run is, in standard deviations.
+_LEAD = 0.3
+_TRUTH_TASKS = 300_000
+_GROUPS = 5
+_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Scenario:
+    # From how well the run suits the task, a standard normal, and the task's size: what it earns, and of how many.
+    outcome: Callable[[Random, float, int], tuple[float, int]]
+    groups: int = 1
+
+
+def _clipped(score: float) -> float:
+    return round(min(max(score, 0), 1), 2)
+
+
+def _passes(rng: Random, chance: float, count: int) -> tuple[float, int]:
+    return sum(rng.random() < chance for _ in range(count)), count
+
+
+def _bimodal(rng: Random, fit: float, size: int) -> tuple[float, int]:
+    return 0 if fit < -0.25 else _clipped(rng.gauss(0.8, 0.12)), 1
+
+
+def _trials(rng: Random, fit: float, size: int) -> tuple[float, int]:
+    return sum(_bimodal(rng, fit + rng.gauss(0, 0.5), size)[0] for _ in range(3)), 3
+
+
+def _calls(rng: Random, fit: float, size: int) -> tuple[float, int]:
+    """Each run makes its own number of calls: none on some tasks, and more where it struggles."""
+    return _passes(rng, _CDF(1.2 + 0.7 * fit), int(size * exp(rng.gauss(-0.2 * fit, 0.5)) / 2))
+
+
+SCENARIOS = {
+    "bell": Scenario(lambda rng, fit, size: (_clipped(0.6 + 0.17 * fit), 1)),
+    "skewed low": Scenario(lambda rng, fit, size: (0 if fit < 0 else _clipped(0.3 * fit**1.3), 1)),
+    "skewed high": Scenario(lambda rng, fit, size: (_clipped(1 - 0.12 * exp(-0.8 * fit)), 1)),
+    "bimodal": Scenario(_bimodal),
+    "rare zeros": Scenario(lambda rng, fit, size: (0 if fit < -1.645 else _clipped(rng.gauss(0.85, 0.08)), 1)),
+    "pass 50%": Scenario(lambda rng, fit, size: (fit > 0, 1)),
+    "pass 15%": Scenario(lambda rng, fit, size: (fit > 1.036, 1)),
+    "pass 3%": Scenario(lambda rng, fit, size: (fit > 1.881, 1)),
+    "3 trials": Scenario(_trials),
+    "leaves": Scenario(lambda rng, fit, size: _passes(rng, _CDF(fit), size)),
+    "tool calls": Scenario(_calls),
+    "5 groups": Scenario(lambda rng, fit, size: (_clipped(0.5 + 0.3 * fit), 1), groups=_GROUPS),
+}
+
+
+def draw(rng: Random, scenario: Scenario, tasks: int, leads: list[float]) -> list[list[Entry]]:
+    """The entries of a run for each lead, all on the same new tasks."""
+    runs: list[list[Entry]] = [[] for _ in leads]
+    for task in range(tasks):
+        group = task % scenario.groups
+        common = rng.gauss(0, _COMMON**0.5) + (group - scenario.groups // 2) / 2
+        size = 1 + int(rng.lognormvariate(2, 0.7))
+        for run, lead in zip(runs, leads, strict=True):
+            earned, of = scenario.outcome(rng, lead + common + rng.gauss(0, (1 - _COMMON) ** 0.5), size)
+            units = round(earned * UNITS)
+            run.append(Entry(units, units, of * UNITS, str(group)))
+    return runs
+
+
+def truth(scenario: Scenario, tasks: int = _TRUTH_TASKS) -> tuple[float, float]:
+    """The plain run's rate and the better run's lead, pooled here over very many tasks."""
+    runs = draw(Random(0), scenario, tasks, [0, _LEAD])
+    plain, better = (sum(one.low for one in run) / sum(one.of for one in run) for run in runs)
+    return plain, better - plain
+
+
+def simulate(scenario: Scenario, true: tuple[float, float], tasks: int, repeats: int, runs: int = _RUNS) -> list[float]:
+    """Percentages: a rate covered, a difference covered, two equal runs told apart, any two of `runs` told apart."""
+    rng, hits = Random(tasks), [0, 0, 0, 0]
+    for _ in range(repeats):
+        better, *equal = draw(rng, scenario, tasks, [_LEAD] + [0] * runs)
+        intervals = (Rate(equal[0]).interval(1), Difference(zip(equal[0], better, strict=True)).interval(1))
+        for place, (interval, value) in enumerate(zip(intervals, true, strict=True)):
+            hits[place] += interval is not None and interval[0] <= value <= interval[1]
+        p_values = [Difference(zip(*pair, strict=True)).p() for pair in combinations(equal, 2)]
+        known = [1.0 if p is None else p for p in p_values]
+        hits[2] += known[0] < ALPHA
+        hits[3] += min(holm(known)) < ALPHA
+    return [100 * count / repeats for count in hits]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", default=list(SCENARIOS))
+    parser.add_argument("--tasks", type=int, nargs="+", default=[20, 50, 200, 1000])
+    parser.add_argument("--repeats", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=_RUNS, help="how many equal runs are compared at once")
+    options = parser.parse_args()
+    rows = [["Scenario", "Tasks", "Rate covered", "Difference covered", "2 equal", f"{options.runs} equal"]]
+    for name in options.scenarios:
+        true = truth(SCENARIOS[name])
+        for tasks in options.tasks:
+            figures = simulate(SCENARIOS[name], true, tasks, options.repeats, options.runs)
+            rows.append([name, str(tasks), *(f"{figure:.1f}" for figure in figures)])
+    print(aligned(rows))
+
+
+if __name__ == "__main__":
+    main()
