@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import tempfile
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from functools import cache
@@ -19,6 +20,8 @@ from gta_grader.harnesses.feedback import Mode
 from gta_grader.harnesses.table import ENVIRONMENTS
 from gta_grader.harnesses.workspace import inputs_of
 from gta_grader.model import InputError, Task
+from gta_grader.model.webarena.tasks import SCORING as LIVE_SITES
+from gta_grader.model.webarena.tasks import is_live
 from gta_grader.runtime.sandbox import remove_tree
 from gta_grader.runtime.store import key_of
 from gta_grader.suites import Suite
@@ -34,6 +37,18 @@ class RunSettings:
     feedback_mode: Mode = "checkpoint"
     agent_timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1_800
     agent_concurrency: Annotated[int, Field(ge=1, le=256)] = 4
+
+
+class TaskEnvironment(Environment):
+    """One whose set-up differs from task to task, and from agent to agent."""
+
+    @abstractmethod
+    def prepare(self, task: Task) -> str:
+        """Called before anything starts. Gives the task's part of the fingerprint, or raises InputError."""
+
+    @abstractmethod
+    def around(self, agent: Agent) -> Environment:
+        """Itself, as it hosts this agent."""
 
 
 class Job:
@@ -54,24 +69,28 @@ class Job:
         if settings.limit:
             suite.keep_first(settings.limit)
         self.inputs: dict[str, dict[str, Path]] = {}
+        kinds = {task.id: LIVE_SITES if is_live(task) else task.scoring or "" for task in self.tasks.values()}
+        built: dict[str, Environment] = {
+            kind: resolve_name(f"gta_grader.harnesses.{ENVIRONMENTS[kind]}")()
+            for kind in ENVIRONMENTS.keys() & set(kinds.values())
+        }
+        self._environments = {name: built[kind] for name, kind in kinds.items() if kind in built}
+        settings_of = {name: environment.fingerprint() for name, environment in self._environments.items()}
         problems: list[str] = []
         for task in self.tasks.values():
             try:
+                if isinstance(environment := self._environments.get(task.id), TaskEnvironment):
+                    settings_of[task.id] += environment.prepare(task)
                 self.inputs[task.id] = inputs_of(task, self.secrets, out.resolve(), required=needs_inputs)
             except InputError as error:
                 problems += error.problems
         if problems:
-            raise InputError(*problems)
+            raise InputError(*dict.fromkeys(problems))
         digest = cache(_digest)
-        self._environments: dict[str | None, Environment] = {
-            scoring: resolve_name(f"gta_grader.harnesses.{ENVIRONMENTS[scoring]}")()
-            for scoring in ENVIRONMENTS.keys() & {task.scoring for task in self.tasks.values()}
-        }
-        settings_of = {scoring: environment.fingerprint() for scoring, environment in self._environments.items()}
         self.given = {
             name: key_of(
                 self.tasks[name].goal,
-                settings_of.get(self.tasks[name].scoring, ""),
+                settings_of.get(name, ""),
                 *(f"{one} {digest(path)}" for one, path in sorted(files.items())),
             ).hex()
             for name, files in self.inputs.items()
@@ -98,13 +117,13 @@ class Job:
 
     async def start(self, agent: Agent, task: Task) -> Environment | None:
         """Sets up the agent and the task's environment, each on first use."""
-        environment = self._environments.get(task.scoring)
+        environment = self._environments.get(task.id)
         async with self._lock:
             for one in (environment, agent):
                 if one and one not in self._entered:
                     await self._stack.enter_async_context(one)
                     self._entered.add(one)
-        return environment
+        return environment.around(agent) if isinstance(environment, TaskEnvironment) else environment
 
 
 def _digest(path: Path) -> str:

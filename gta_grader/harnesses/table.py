@@ -12,5 +12,5 @@ AGENTS = {
     "operator": "operator:Operator",
 }
 
-# By the `scoring` of the tasks that are played in it.
+# By the `scoring` of the tasks that are played in it. A native rubric that checks a live site counts as WebArena's.
 ENVIRONMENTS: dict[str, str] = {"turkingbench": "web_agents:FormPages", "webarena": "sites:LiveSites"}

@@ -14,11 +14,12 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import Field
 
 from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, CannotRun, Environment, Options, Turn
-from gta_grader.harnesses.web_browser import chromium_files, own_browser
+from gta_grader.harnesses.web_browser import ENDPOINT, PAGE_URL, chromium_files, own_browser
 from gta_grader.model import CannotGrade, InputError, Task
 from gta_grader.model.forms.fields import checks_of, questions
 from gta_grader.model.forms.scoring import CHOICES, score
 from gta_grader.model.forms.state import SCORING, as_text
+from gta_grader.model.webarena.tasks import IMPOSSIBLE, is_live
 from gta_grader.runtime.browser import missing_browser
 from gta_grader.runtime.chat import ChatClient
 from gta_grader.runtime.completion import Json
@@ -32,7 +33,7 @@ from gta_grader.web.form_agent import Prompter, View, as_reply, fill_in
 from gta_grader.web.outside import Posts, reporting_page
 from gta_grader.web.server import hosts_in
 
-_URL, _ENDPOINT, _ALLOW = "GTA_PAGE_URL", "GTA_BROWSER_ENDPOINT", "GTA_GRADER_ALLOW_HOSTS"
+_ALLOW = "GTA_GRADER_ALLOW_HOSTS"
 # The run's own limit on turns at once is what counts.
 _MOST_REQUESTS = 64
 
@@ -79,11 +80,11 @@ class FormPages(Environment):
         attempt.view = attempt.view._replace(readable=[*attempt.view.readable, *self._chromium])
         posts = Posts(form)
         with self._site.server.serving(reporting_page(form), posts.receive) as served:
-            attempt.variables[_URL] = served.url
-            is_wanted = _ENDPOINT in attempt.variables
+            attempt.variables[PAGE_URL] = served.url
+            is_wanted = ENDPOINT in attempt.variables
             async with own_browser(attempt, served.url, self._site.reach) if is_wanted else nullcontext() as endpoint:
                 if endpoint:
-                    attempt.variables[_ENDPOINT] = endpoint
+                    attempt.variables[ENDPOINT] = endpoint
                 turn = await play(f"{message}\n\nThe page, not yet filled in, is at {served.url}")
             state = form.state(posts.reading() or await form.read())
         records: dict[str, Path | bytes] = {"state.json": json.dumps(asdict(state)).encode()}
@@ -99,8 +100,13 @@ class _OnForms(Agent):
 
 
 class Nothing(_OnForms):
+    """On a live site it gives up at once, which passes the impossible tasks."""
+
+    def prepare(self, tasks: Sequence[Task], rubrics: Sequence[Path]) -> None:
+        super().prepare([task for task in tasks if not is_live(task)], rubrics)
+
     async def turn(self, attempt: Attempt, message: str) -> Turn:
-        return Turn()
+        return Turn(final=IMPOSSIBLE if is_live(attempt.task) else "")
 
 
 class _Scripted(_OnForms):

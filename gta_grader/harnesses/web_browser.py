@@ -4,12 +4,18 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gta_grader.harnesses.agent import Attempt, CannotRun
 from gta_grader.runtime.browser import offline_flags, require_browser
 from gta_grader.runtime.sandbox import installation_of
 from gta_grader.web.tabs import VIEWPORT
 
+if TYPE_CHECKING:
+    from playwright.async_api import ViewportSize
+
+# The variables that tell an agent where its page and its browser are.
+PAGE_URL, ENDPOINT = "GTA_PAGE_URL", "GTA_BROWSER_ENDPOINT"
 _PURPOSE = "A browser for the agent"
 _START_SECONDS = 60
 _POLL_SECONDS = 0.02
@@ -21,7 +27,9 @@ def chromium_files() -> list[Path]:
 
 
 @asynccontextmanager
-async def own_browser(attempt: Attempt, url: str, reach: Sequence[str]) -> AsyncIterator[str]:
+async def own_browser(
+    attempt: Attempt, url: str, reach: Sequence[str], size: "ViewportSize" = VIEWPORT
+) -> AsyncIterator[str]:
     """The address of its DevTools endpoint. It opens at `url`."""
     profile = attempt.home / "chromium"
     port_file = profile / "DevToolsActivePort"
@@ -29,7 +37,7 @@ async def own_browser(attempt: Attempt, url: str, reach: Sequence[str]) -> Async
     command = [
         require_browser(_PURPOSE),
         *("--headless", "--no-sandbox", "--no-first-run", "--disable-dev-shm-usage", "--remote-debugging-port=0"),
-        *(f"--user-data-dir={profile}", "--window-size={width},{height}".format(**VIEWPORT)),
+        *(f"--user-data-dir={profile}", "--window-size={width},{height}".format(**size)),
         *offline_flags(reach),
         url,
     ]

@@ -29,6 +29,11 @@ def filled(text: str, addresses: Mapping[str, str]) -> str:
     return _PLACEHOLDER.sub(address, text)
 
 
+def filled_where_known(prose: str, addresses: Mapping[str, str]) -> str:
+    """In prose, `__NOTE__` may be emphasis."""
+    return _PLACEHOLDER.sub(lambda one: filled(one[0], addresses) if one[1].lower() in addresses else one[0], prose)
+
+
 def host_of(url: str) -> str | None:
     """With its port, unless that is the usual one. None for what is no web address."""
     try:

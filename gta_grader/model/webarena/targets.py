@@ -8,6 +8,8 @@ LAST = "last"
 LAST_URL = "__last_url__"
 # The folder, among the deliverables, of the texts that a check saves for a judge.
 CAPTURED = "captured"
+# The sites whose records the `shopping_` helpers read.
+SHOP, SHOP_ADMIN = "shopping", "shopping_admin"
 POST_URL, ORDER_URL = "reddit_get_post_url", "shopping_get_latest_order_url"
 REVIEW_AUTHOR, REVIEW_RATING = "shopping_get_sku_latest_review_author", "shopping_get_sku_latest_review_rating"
 MEMBER_ROLE = "gitlab_get_project_memeber_role"

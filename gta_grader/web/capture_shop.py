@@ -1,0 +1,50 @@
+"""WebArena's helpers that ask Magento's REST API, as its administrator."""
+
+import json
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from gta_grader.model import CannotGrade
+from gta_grader.model.webarena.targets import ORDER_URL, REVIEW_AUTHOR, Call
+from gta_grader.suites.webarena.sites import Site
+
+_SECONDS = 60
+_LATEST = {
+    "searchCriteria[sortOrders][0][field]": "created_at",
+    "searchCriteria[sortOrders][0][direction]": "DESC",
+    "searchCriteria[pageSize]": 1,
+}
+
+
+def ask_shop(shop: Site, admin: Site, call: Call) -> str:
+    """Empty if there is no such order or review. It blocks, and raises CannotGrade."""
+    login = {"username": admin.username, "password": admin.password}
+    token = _request(shop, "/rest/default/V1/integration/admin/token", body=json.dumps(login))
+    try:
+        if call.name == ORDER_URL:
+            orders = _request(shop, f"/rest/V1/orders?{urlencode(_LATEST)}", token)["items"]
+            return f"{shop.url}/sales/order/view/order_id/{int(orders[0]['increment_id'])}/" if orders else ""
+        reviews = _request(shop, f"/rest/V1/products/{quote(call.arguments[0], safe='')}/reviews", token)
+        if reviews and call.name == REVIEW_AUTHOR:
+            return str(reviews[-1]["nickname"])
+        return str(reviews[-1]["ratings"][0]["percent"]) if reviews and reviews[-1]["ratings"] else ""
+    except (LookupError, TypeError, ValueError):
+        raise CannotGrade(f"the shop's reply to {call.name} is not Magento's") from None
+
+
+def _request(shop: Site, path: str, token: object = None, body: str | None = None) -> Any:
+    """With no proxy and no redirect, so that the password and the token reach the shop alone."""
+    parts, name = urlsplit(shop.url), f"the shop's API at {path.partition('?')[0]}"
+    headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+    connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
+    try:
+        with closing(connect(parts.netloc, timeout=_SECONDS)) as connection:
+            connection.request("POST" if body else "GET", parts.path + path, body, headers)
+            reply = connection.getresponse()
+            if reply.status != 200:
+                raise CannotGrade(f"{name} answered with the status {reply.status}")
+            return json.load(reply)
+    except (OSError, HTTPException, ValueError) as fault:
+        raise CannotGrade(f"{name} failed: {type(fault).__name__}") from None
