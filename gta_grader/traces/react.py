@@ -19,7 +19,7 @@ class _Labels(NamedTuple):
 _USUAL = _Labels("Action:", "Action Input:", "Final Answer:")
 _VARIANT = _Labels("Tool:", "Tool Input:", "FinalAnswer:")
 REPLY_LINE = re.compile(r"^(Thought|Action|Tool|Final ?Answer):", re.MULTILINE)
-_RESULT_LINE = re.compile(r"(Response|Observation):")
+RESULT_LINE = re.compile(r"^(?:Response|Observation):", re.MULTILINE)
 
 
 def parse_step(text: str, tools: Mapping[str, Record] | None = None) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def read_transcript(lines: Iterable[str], builder: Builder) -> None:
     block: list[str] = []
     read = None
     for line in lines:
-        opened = _read_result if _RESULT_LINE.match(line) else _read_reply if REPLY_LINE.match(line) else read
+        opened = _read_result if RESULT_LINE.match(line) else _read_reply if REPLY_LINE.match(line) else read
         if opened is not read:
             if read:
                 read("".join(block), builder)
