@@ -9,7 +9,7 @@ from gta_grader.checks.fields import Text
 from gta_grader.evidence import Evidence
 
 # Part of every fingerprint. Raise it when a check's rules change, so that stored findings are made again.
-RULES_VERSION = "2"
+RULES_VERSION = "3"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,16 +1,19 @@
 """The rule for checks that look at one file at a time: which file decides, and when a miss proves nothing."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Concatenate, NamedTuple, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 from gta_grader.checks.base import Check, Finding
 from gta_grader.evidence import Evidence, Exhibit, blind_spot
 from gta_grader.evidence.work import matches
 from gta_grader.model import BrokenDeliverable, CannotGrade
 
-_LISTED = 5
 EXCERPT_SIZE = 200
+
+Rest = ParamSpec("Rest")
+Made = TypeVar("Made")
 
 
 class Sighting(NamedTuple):
@@ -90,6 +93,19 @@ class FileCheck(Check):
         )
 
 
+def once_a_file(function: Callable[Concatenate[Exhibit, Rest], Made]) -> Callable[Concatenate[Exhibit, Rest], Made]:
+    """What it makes of a file serves all the checks of a task, and goes when the exhibit does."""
+    kept: WeakKeyDictionary[Exhibit, dict[object, Made]] = WeakKeyDictionary()
+
+    def made(exhibit: Exhibit, /, *rest: Rest.args, **named: Rest.kwargs) -> Made:
+        own, key = kept.setdefault(exhibit, {}), (rest, *named.items())
+        if key not in own:
+            own[key] = function(exhibit, *rest, **named)
+        return own[key]
+
+    return made
+
+
 def nothing_matches(path: str | None, evidence: Evidence) -> str:
     if copies := [name for name in evidence.copied_inputs if path is None or matches(path, name)]:
         return f"only an input of the task, copied unchanged: {listing(copies)}"
@@ -98,9 +114,9 @@ def nothing_matches(path: str | None, evidence: Evidence) -> str:
     return f"no file matches {path}; delivered: {listing([exhibit.name for exhibit in evidence.files])}"
 
 
-def listing(items: Sequence[str], separator: str = ", ") -> str:
-    more = f"{separator}and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
-    return separator.join(items[:_LISTED]) + more
+def listing(items: Sequence[str], separator: str = ", ", most: int = 5) -> str:
+    more = f"{separator}and {len(items) - most} more" if len(items) > most else ""
+    return separator.join(items[:most]) + more
 
 
 def opening(text: str) -> str:

@@ -1,6 +1,7 @@
 """The kinds of value that checks share, each refused at parse time if it cannot be meant."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, ClassVar, Self
@@ -25,7 +26,7 @@ def _in_rubric_folder(name: object, info: ValidationInfo) -> Path:
     if not isinstance(name, str) or not name.strip():
         raise ValueError("must be the name of a file beside the rubric")
     path = rubric_folder(info) / name
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110  # Path.exists raises for a name that is too long.
         raise ValueError(f"{path} does not exist")
     return path
 

@@ -37,7 +37,16 @@ _SCHEMA = closed(
 )
 RESPONSE_FORMAT = json_schema_format("verdicts", _SCHEMA)
 
-_DECODER = json.JSONDecoder(strict=False)
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two scores in one object, JSON's parser would take the last."""
+    found = dict(pairs)
+    if len(found) < len(pairs) and any(found[key] != value for key, value in pairs):
+        raise ValueError("one key has two values")
+    return found
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_unambiguous)
 _OPENING = re.compile(r'\{\s*"')
 _VERDICTS_KEY = re.compile(r'(?<!\\)"verdicts"\s*:')
 _DECIMAL = re.compile(r"\s*\d+(\.\d+)?\s*", re.ASCII)
@@ -75,7 +84,7 @@ def parse_reply(text: str, ids: Collection[str], prompt: str = "") -> Reply:
     )
     by_id: dict[str, list[dict[str, Any]]] = {}
     for verdict in _objects(found["verdicts"]):
-        name = str(verdict.get("id"))
+        name = str(verdict.get("id", ""))
         by_id.setdefault(name if name in reply.faults else unescape(name).strip(), []).append(verdict)
     for name in ids:
         if name in by_id:

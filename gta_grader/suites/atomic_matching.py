@@ -3,13 +3,14 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from gta_grader.model import Task
 from gta_grader.model.atomic.reference import reference_calls
 from gta_grader.model.atomic.steps import base_name
 from gta_grader.suites.atomic_steps import flattened, gold_calls, signature
+from gta_grader.suites.goal_index import GoalIndex, one_line
 from gta_grader.traces.values import Record, mapping
 
 _FILE_NAME = re.compile(r"[\w.-]*\w")
@@ -22,13 +23,17 @@ class Match(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, tasks: Iterable[Task]) -> None:
-        self._tasks = list(tasks)
-        self._places = {task.id: place for place, task in enumerate(self._tasks)}
-        self._signatures = {task.id: signature(reference_calls(task)) for task in self._tasks}
-        self._by_question = defaultdict(list)
-        for task in self._tasks:
-            self._by_question[_plain(task.goal)].append(task)
+    def __init__(self, tasks: Collection[Task]) -> None:
+        self._places = {task.id: place for place, task in enumerate(tasks)}
+        # Under None stand all the tasks, for a record that gives no question.
+        self._by_question: dict[str | None, list[Task]] = defaultdict(list)
+        self._by_calls: dict[tuple[str | None, ...], list[Task]] = defaultdict(list)
+        for task in tasks:
+            calls = signature(reference_calls(task))
+            for question in (one_line(task.goal), None):
+                self._by_question[question].append(task)
+                self._by_calls[question, *calls].append(task)
+        self._questions = GoalIndex(filter(None, self._by_question))
 
     def match(self, records: dict[str, object], start: int) -> dict[str, Match]:
         """For each key of one file. `start` is how many records the shards before it hold."""
@@ -49,38 +54,34 @@ class Matcher:
 
     def _options(self, record: Record) -> list[Task]:
         """By the question, then by the record's copy of the reference calls, then by the images that it names."""
-        asked = self._asked(record)
-        tasks = self._tasks if asked is None else asked
+        question = self._question(record)
+        tasks = self._by_question.get(question, [])
         if gold := gold_calls(record):
-            wanted = signature(gold)
-            if same := [task for task in tasks if self._signatures[task.id] == wanted]:
+            if same := self._by_calls.get((question, *signature(gold))):
                 return same
             # The dataset may be of another edition. The same question about other images is another task.
             names = _file_names([call.arguments.get("image") for call in gold])
             return _naming(tasks, names) if names else tasks
-        if asked and len(asked) > 1:
+        if question and len(tasks) > 1:
             return _naming(tasks, _file_names([record.get("origin_prompt"), record.get("prediction")])) or tasks
         return tasks
 
-    def _asked(self, record: Record) -> list[Task] | None:
-        """The tasks with the record's question; None if it gives none."""
+    def _question(self, record: Record) -> str | None:
+        """None if the record gives none, and empty if it is no task's."""
         prompts = (one if isinstance(one, str) else _from_user(one) for one in flattened(record.get("origin_prompt")))
-        texts = list(dict.fromkeys(_plain(text) for text in prompts if text))
+        texts = list(dict.fromkeys(one_line(text) for text in prompts if text))
         if not texts:
             return None
-        question = next((text for text in texts if text in self._by_question), None)
+        if question := next((text for text in texts if text in self._by_question), None):
+            return question
         # A list of tools or files may stand before the question.
-        within = (goal for goal in self._by_question for text in texts if text.endswith(f" {goal}"))
-        return self._by_question.get(question or max(within, key=len, default=""), [])
+        within = (goal for text in texts for goal in self._questions.within(text) if text.endswith(f" {goal}"))
+        return max(within, key=len, default="")
 
 
 def _from_user(message: object) -> str:
     text = mapping(message).get("content")
     return text if isinstance(text, str) and mapping(message).get("role") == "user" else ""
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _file_names(values: list[object]) -> set[str]:

@@ -9,12 +9,12 @@ from gta_grader.model.atomic.reference import OFFERED, checks_of, reference_call
 from gta_grader.model.atomic.steps import Prediction, Step, calls_in, normalised
 from gta_grader.traces.cleaning import error_of, text_of
 from gta_grader.traces.gta import read_steps
-from gta_grader.traces.react import REPLY_LINE, parse_step
+from gta_grader.traces.react import REPLY_LINE, RESULT_LINE, parse_step
 from gta_grader.traces.values import Record, mapping, mappings
 
 _REACT = re.compile(r"(Action|Tool) Input:|Final ?Answer:")
 # In a transcript, a tool's result runs until the agent's next reply begins.
-_RESULT = re.compile(rf"^(?:Response|Observation):(.*?)(?={REPLY_LINE.pattern}|\Z)", re.DOTALL | re.MULTILINE)
+_RESULT = re.compile(rf"{RESULT_LINE.pattern}(.*?)(?={REPLY_LINE.pattern}|\Z)", re.DOTALL | re.MULTILINE)
 
 
 def flattened(value: object) -> Iterator[object]:

@@ -13,6 +13,7 @@ from gta_grader.suites import gta_workflow
 from gta_grader.suites.atomic_predictions import read_atomic
 from gta_grader.suites.atomic_steps import flattened
 from gta_grader.suites.data_file import DataFile
+from gta_grader.suites.goal_index import GoalIndex, one_line
 from gta_grader.suites.turking.answers import read_answers
 from gta_grader.traces.gta import read_steps
 from gta_grader.traces.values import amount, mapping
@@ -64,12 +65,11 @@ def _read(file: DataFile, tasks: Mapping[str, Task]) -> Iterator[tuple[str | Non
     if not (records := _records(file.data)):
         raise InputError(f"{file.path}: is neither an OpenCompass predictions file nor an eval pack")
     # Records are keyed by position and hold no id. A list of tools may stand before the goal.
-    by_goal = {" ".join(task.goal.split()): task for task in tasks.values()}
+    by_goal = {one_line(task.goal): task for task in tasks.values()}
+    goals = GoalIndex(by_goal)
     for record in records:
-        prompt = " ".join(str(next(flattened(record["origin_prompt"]), "")).split())
-        task = by_goal.get(prompt) or by_goal.get(
-            max((goal for goal in by_goal if goal in prompt), key=len, default="")
-        )
+        prompt = one_line(str(next(flattened(record["origin_prompt"]), "")))
+        task = by_goal.get(prompt) or next(map(by_goal.get, goals.within(prompt)), None)
         yield (task.id, _submission(record, file.path, task)) if task else (None, Submission())
 
 

@@ -24,15 +24,23 @@ class _Loader(yaml.CSafeLoader):
     yaml_implicit_resolvers = {  # noqa: RUF012
         None: [(f"tag:yaml.org,2002:{name}", re.compile(f"(?:{form})\\Z")) for name, form in _PLAIN_VALUES.items()]
     }
+    # Only what JSON can hold too.
+    yaml_constructors = {  # noqa: RUF012
+        tag: build
+        for tag, build in yaml.CSafeLoader.yaml_constructors.items()
+        if not str(tag).endswith(("binary", "omap", "pairs", "set", "timestamp"))
+    }
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if not isinstance(key, yaml.ScalarNode):
                 raise _fault("a value that starts with {{ must be in quotes", key.start_mark)
             if key.value in seen:
                 raise _fault(f"the key {key.value!r} is given twice", key.start_mark)
             seen.add(key.value)
+            if key.value != "<<":  # A key is text, even `1` or `null`.
+                key.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
 
 
@@ -48,7 +56,7 @@ def load(text: str, path: Path, first_line: int) -> tuple[yaml.Node | None, Any]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + first_line if error.problem_mark else first_line
         raise InputError(f"{path}:{line}: not valid YAML: {error.problem}{_hint(error)}") from None
-    except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:
+    except (yaml.YAMLError, ValueError, LookupError) as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
 
 

@@ -24,7 +24,7 @@ class Unreadable(NamedTuple):
 
 def parse_reply(reply: str) -> Iterator[Fill | Unreadable]:
     """Each call, such as `modify_radio('q1', '2')`, wherever it stands among prose and code fences."""
-    reply, position = reply.rpartition("</think>")[2], 0
+    reply, position = _whole(reply.rpartition("</think>")[2]), 0
     for _ in range(_MOST_CALLS):
         if not (start := _START.search(reply, position)):
             return
@@ -42,11 +42,11 @@ def _literals(arguments: str) -> tuple[str, str] | None:
     try:
         with warnings.catch_warnings(action="ignore"):  # Of escapes such as `\d`.
             call = ast.parse(f"action({arguments}", mode="eval").body
+        assert isinstance(call, ast.Call)
+        named = sorted(call.keywords, key=lambda keyword: "name" not in (keyword.arg or ""))
+        values = [_text(node) for node in (*call.args, *(keyword.value for keyword in named))]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-    assert isinstance(call, ast.Call)
-    named = sorted(call.keywords, key=lambda keyword: "name" not in (keyword.arg or ""))
-    values = [_text(node) for node in (*call.args, *(keyword.value for keyword in named))]
     match values:
         case [str(name), str(value)]:
             return name, value
@@ -56,9 +56,14 @@ def _literals(arguments: str) -> tuple[str, str] | None:
 def _text(node: ast.expr) -> str | None:
     match node:
         case ast.Constant(value=str() | int() | float() as value):
-            return str(value).encode(errors="replace").decode()
+            return _whole(str(value))
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as value)):
             return str(-value)
         case ast.List(elts=items) if None not in (texts := [_text(item) for item in items]):
             return "|".join(filter(None, texts))
     return None
+
+
+def _whole(text: str) -> str:
+    """Without half of a surrogate pair, which JSON and Python's escapes can spell and no page can take."""
+    return text.encode(errors="replace").decode()

@@ -12,6 +12,7 @@ from gta_grader.evidence.work import input_files
 from gta_grader.grading import Grader
 from gta_grader.grading.judging import NEEDS_A_MODEL
 from gta_grader.model import Checkpoint, Submission, Task
+from gta_grader.model.inputs import place_in_workspace
 from gta_grader.model.results import TaskResult
 from gta_grader.model.trace import Trace, Usage
 
@@ -64,7 +65,7 @@ def _resaved_inputs(task: Task, folder: Path) -> dict[str, Path]:
         copy = shutil.copyfile(path, folder / f"{number}{path.suffix}")
         with copy.open("ab") as file:
             file.write(b"\n")
-        copies["/".join(part for part in name.split("/") if part not in ("", ".."))] = copy
+        copies[place_in_workspace(name, task)] = copy
     return copies
 
 

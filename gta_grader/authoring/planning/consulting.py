@@ -2,8 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from gta_grader.authoring.planning.draft import Edit, response_format
 from gta_grader.judges import prompts
@@ -14,10 +13,8 @@ from gta_grader.runtime.chat import ChatClient
 from gta_grader.runtime.chat_errors import BadReply, TooLong
 from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.store import Store, key_of
+from gta_grader.runtime.templates import Templates
 from gta_grader.runtime.tokens import estimate_tokens
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
 
 Result = TypeVar("Result")
 _TRIES = 3
@@ -27,17 +24,7 @@ _INPUTS_SHARE = 0.4
 _LEAST_ROOM = 200
 _MOST_LISTED = 50
 
-
-@cache
-def _templates() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    loader = PackageLoader("gta_grader.authoring")
-    return Environment(loader=loader, undefined=StrictUndefined, finalize=prompts.escape, trim_blocks=True)
-
-
-def render(template: str, **values: object) -> str:
-    return _templates().get_template(f"{template}.jinja").render(values).strip()
+render = Templates("gta_grader.authoring", finalize=prompts.escape).render
 
 
 class Consultation:

@@ -1,8 +1,10 @@
 """A tree while it is being planned. Every reply is an edit to it, in one fixed format."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
@@ -76,7 +78,7 @@ def response_format() -> dict[str, Any]:
     return json_schema_format("checkpoints", schema)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Draft:
     """New checkpoints under `roots`: the top of the tree, or leaves of a rubric whose own ids are `taken`."""
 
@@ -87,7 +89,14 @@ class Draft:
     items: Mapping[str, Item] = field(default_factory=dict)
 
     def children(self, parent: str) -> list[Item]:
-        return [item for item in self.items.values() if item.parent == parent]
+        return self._by_parent.get(parent, [])
+
+    @cached_property
+    def _by_parent(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = {}
+        for item in self.items.values():
+            found.setdefault(item.parent, []).append(item)
+        return found
 
     def walk(self) -> Iterator[tuple[Item, int]]:
         """Each item that hangs from a root, in tree order, with its level from 1."""
@@ -99,14 +108,13 @@ class Draft:
 
     @property
     def leaves(self) -> list[Item]:
-        parents = {item.parent for item in self.items.values()}
-        return [item for item in self.items.values() if item.id not in parents]
+        return [item for item in self.items.values() if not self.children(item.id)]
 
     def to_split(self) -> list[str]:
         """Leaves that are not yet one statement, while there is room for their parts."""
-        leaves = self.leaves
-        found = [item.id for item, level in self.walk() if item.split and item in leaves and level < self.max_depth]
-        return found if len(leaves) < self.max_leaves else []
+        shallow = (item for item, level in self.walk() if level < self.max_depth)
+        found = [item.id for item in shallow if item.split and not self.children(item.id)]
+        return found if len(self.leaves) < self.max_leaves else []
 
     def edited(self, edit: Edit, *, may_move: bool) -> "Draft":
         """Raises BadReply, worded for the model, if the result would be no tree or would pass a limit."""
@@ -126,13 +134,10 @@ class Draft:
                 removed.add(item.id)
         # What was given again stays, and a group goes with its last part.
         items = {name: item for name, item in {**self.items, **given}.items() if name in given or name not in removed}
+        sizes = Counter(item.parent for item in items.values())
         for group, _ in reversed(list(self.walk())):
-            if (
-                self.children(group.id)
-                and group.id not in given
-                and all(one.parent != group.id for one in items.values())
-            ):
-                items.pop(group.id, None)
+            if self.children(group.id) and not sizes[group.id] and group.id not in given and items.pop(group.id, None):
+                sizes[group.parent] -= 1
         draft = replace(self, items=items)
         draft._check_shape()
         return draft

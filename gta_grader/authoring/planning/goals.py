@@ -11,7 +11,7 @@ from gta_grader.evidence import Library, open_files
 from gta_grader.evidence.records import read_text
 from gta_grader.model import InputError
 from gta_grader.suites import Suite, load_rubrics
-from gta_grader.suites.data_file import DataFile, Route
+from gta_grader.suites.data_file import DataFile, Route, numbered_lines
 from gta_grader.suites.importers import pinchbench
 
 _DATA_SUFFIXES = (".jsonl", ".json", ".yaml", ".yml")
@@ -58,9 +58,8 @@ def add_inputs(suite: Suite, inputs: Sequence[Path]) -> None:
 
 def _records(path: Path) -> Iterator[tuple[DataFile, Route, object]]:
     if path.suffix.lower() == ".jsonl":
-        for number, line in enumerate(read_text(path).split("\n"), start=1):
-            if line.strip():
-                yield (file := DataFile(path, line, first_line=number)), (), file.data
+        for number, line in numbered_lines(path):
+            yield (file := DataFile(path, line, first_line=number)), (), file.data
     elif isinstance((file := DataFile(path)).data, list):
         yield from ((file, (index,), item) for index, item in enumerate(file.data))
     else:

@@ -18,6 +18,7 @@ from gta_grader.checks.each_file import listing, nothing_matches
 from gta_grader.checks.fields import Figure, RubricPath, Text, digest_of, files_under
 from gta_grader.evidence import Evidence
 from gta_grader.model import FINAL_MESSAGE, BrokenDeliverable
+from gta_grader.model.inputs import place_in_workspace
 from gta_grader.runtime.sandbox import Limits, Outcome, Sandbox, scratch_folder
 from gta_grader.runtime.secrets import redact
 
@@ -103,7 +104,7 @@ class Execution(Check):
 
     def _copy(self, evidence: Evidence, folder: Path) -> None:
         """The author's files win over deliverables of the same name, and those over inputs."""
-        copies = {_inside(exhibit.name): exhibit.source.path for exhibit in evidence.inputs}
+        copies = {place_in_workspace(one.name, evidence.task): one.source.path for one in evidence.inputs}
         copies |= evidence.submission.files
         for path in self.authors_files:
             place = Path(self.place_of(path))
@@ -118,11 +119,6 @@ class Execution(Check):
             (folder / name).chmod(0o755)  # Archives and uploads lose this, through no fault of the agent.
         if evidence.final and FINAL_MESSAGE not in copies and not (folder / FINAL_MESSAGE).exists():
             (folder / FINAL_MESSAGE).write_text(evidence.submission.final_message, "utf-8", "replace")
-
-
-def _inside(name: str) -> str:
-    path = Path(name)
-    return path.name if path.is_absolute() or ".." in path.parts else path.as_posix()
 
 
 def last_output(outcome: Outcome) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
+from gta_grader.checks.each_file import once_a_file
 from gta_grader.evidence import Evidence, Exhibit, FileExhibit, limits
 from gta_grader.evidence.decoding import decode
 from gta_grader.model import BrokenDeliverable, CannotGrade
@@ -16,6 +17,7 @@ _BYTES_A_SECOND = 500_000
 Result = TypeVar("Result")
 
 
+@once_a_file
 def load_json(exhibit: Exhibit) -> Any:
     """A JSON Lines file is the list of its lines, and the final message may set its JSON in one code fence."""
     if isinstance(exhibit, FileExhibit):
@@ -43,8 +45,8 @@ def _parse(text: str, lines_before: int = 0) -> Any:
         return json.loads(text, parse_constant=_refuse)
     except json.JSONDecodeError as error:
         raise BrokenDeliverable(f"is not JSON: {error.msg} at line {lines_before + error.lineno}") from None
-    except RecursionError:
-        raise CannotGrade("the JSON is nested past the limit of Python's parser") from None
+    except (RecursionError, ValueError):
+        raise CannotGrade("the JSON is nested, or a number in it is long, past the limit of Python's parser") from None
 
 
 def _refuse(constant: str) -> NoReturn:

@@ -67,14 +67,17 @@ class JsonSchema(FileCheck):
         return "JSON that fits the schema"
 
     def fingerprint(self) -> str | None:
-        rules = json.dumps(self.rules)
-        return RULES_VERSION + rules if any(keyword in rules for keyword in _SLOW_KEYWORDS) else None
+        return RULES_VERSION + json.dumps(self.rules) if may_be_slow(self.rules) else None
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
         data = load_json(exhibit)
-        if self.fingerprint() is None:
+        if not may_be_slow(self.rules):
             return validate(self.rules, data)
         return within_time(validate, self.rules, data, exhibit, evidence)
+
+
+def may_be_slow(schema: dict[str, Any]) -> bool:
+    return any(keyword in json.dumps(schema) for keyword in _SLOW_KEYWORDS)
 
 
 def validate(schema: dict[str, Any], data: Any) -> Sighting:

@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
 from gta_grader.checks.language.clauses import Sentence
-from gta_grader.checks.language.mentions import Span
+from gta_grader.checks.language.mentions import Span, Spelling
 
 _SENTENCE_END = re.compile(r"""[.!?]["')]?[ \u00a0]+(?=[^\sa-z])|[。！？]|,(?= ?"[^"\n]{1,80}":)""")
 _ABBREVIATION = re.compile(
@@ -28,9 +28,8 @@ _LONGEST_SENTENCE = 1_000
 
 
 class Layout:
-    def __init__(self, text: str, figures: Callable[[int, int], Iterable[Span]]) -> None:
-        """`figures` finds those between two offsets."""
-        self._figures = figures
+    def __init__(self, text: str, spelling: Spelling[object]) -> None:
+        self._spelling = spelling
         self._text = text
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
@@ -58,10 +57,13 @@ class Layout:
 
     def _foreign(self, sentence: Span, labels: Sequence[Span]) -> list[Span]:
         start, end = sentence
-        if end - start > _LONGEST_SENTENCE or not (figures := sorted(set(self._figures(start, end)))):
+        if end - start > _LONGEST_SENTENCE or not (figures := self._figures(start, end)):
             return []
         found = Sentence(self._text[start:end], _moved(labels, -start), _moved(figures, -start)).foreign_figures()
         return _moved(found, start)
+
+    def _figures(self, start: int, end: int) -> list[Span]:
+        return sorted({found[:2] for found in self._spelling.mentions(self._text, start, end)})
 
     def _line(self, row: int) -> Span:
         return self._starts[row], self._starts[row + 1] - 1

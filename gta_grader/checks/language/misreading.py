@@ -12,7 +12,8 @@ from gta_grader.model import CannotGrade
 
 # One wrong letter in five.
 _LEAST_LIKENESS = 0.8
-_TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|(?<=\d)[.,](?=\d))+")
+# Compiled on first use: its ranges take milliseconds, and most work has nothing recognised.
+_TOKEN = rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|(?<=\d)[.,](?=\d))+"
 _LOOKS_LIKE_DIGITS = re.compile(r"[\d.,oilsbz]*\d[\d.,oilsbz]*")
 _AS_DIGITS = str.maketrans("oilsbz", "011582", ".,")
 _HEARD_FOR = {"won": "1", "to": "2", "too": "2", "for": "4", "ate": "8"}
@@ -22,9 +23,9 @@ _ALIKE_DIGITS = [set(pair) for pair in ("08", "38", "68", "56", "17")]
 def doubt_near_miss(wanted: Iterable[str], passages: Sequence[Passage]) -> None:
     """Raises CannotGrade if a recognised passage comes close to any of these."""
     for passage in filter(lambda passage: passage.is_recognised, passages):
-        tokens = _TOKEN.findall(_in_digits(passage.text))
+        tokens = re.findall(_TOKEN, _in_digits(passage.text))
         for text in wanted:
-            if found := next(_near_misses(_TOKEN.findall(_in_digits(text)), tokens), None):
+            if found := next(_near_misses(re.findall(_TOKEN, _in_digits(text)), tokens), None):
                 raise misread(found, passage)
 
 

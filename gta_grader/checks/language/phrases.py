@@ -2,14 +2,8 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import accumulate, pairwise
-from weakref import WeakKeyDictionary
-
-from gta_grader.checks.each_file import EXCERPT_SIZE
-from gta_grader.evidence import Exhibit, Passage
+from collections.abc import Iterator
+from itertools import pairwise
 
 # Scripts that do not set words apart: Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese, and Korean's particles.
 UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
@@ -117,53 +111,3 @@ def _joint(before: str, joint: str, after: str, is_row: bool) -> str:
     if not (joint == mark and before.isdecimal() and after.isdecimal()):
         literal = (r"\s*+" if before else "") + literal + (r"\s*+" if after else "")
     return rf"(?:{literal}|{' *+' if before else ' ?'}[\t|] *+)" if is_row else literal
-
-
-class Transcript:
-    """Passages as one text, so that a match may cross them and still be placed."""
-
-    def __init__(self, passages: Sequence[Passage], texts: Sequence[str] | None = None) -> None:
-        """`texts` stand in for the passages' own, and keep their line ends and tabs."""
-        self._passages = passages
-        self._texts = texts or [passage.text for passage in passages]
-        self._starts = [0, *accumulate(len(text) + 1 for text in self._texts)]
-        self.text = "\n".join(self._texts)
-
-    @classmethod
-    def folded(cls, passages: Sequence[Passage]) -> "Transcript":
-        return cls(passages, [plain(passage.text).casefold() for passage in passages])
-
-    def cut(self, start: int, end: int) -> Iterator[Passage]:
-        """The parts of the passages that lie between two offsets."""
-        for index in range(
-            bisect_right(self._starts, start) - 1, min(bisect_right(self._starts, end), len(self._texts))
-        ):
-            offset = self._starts[index]
-            yield replace(self._passages[index], text=self._texts[index][max(start - offset, 0) : end - offset])
-
-    def cite(self, start: int, end: int) -> tuple[str, str | None]:
-        """The words around a match as the file has them, and their location."""
-        index = bisect_right(self._starts, start) - 1
-        passage, text, offset = self._passages[index], self._texts[index], start - self._starts[index]
-        first = text.count("\n", 0, offset)
-        last = first + self.text.count("\n", start, end)
-        lines = "\n".join(passage.text for passage in self._passages[index : index + 2]).split("\n")[first : last + 1]
-        begin = max(offset - text.rfind("\n", 0, offset) - 1 - EXCERPT_SIZE // 3, 0)
-        excerpt = "…" * bool(begin) + " ".join(lines)[begin:].strip().replace("\t", " | ")
-        return excerpt, replace(passage, text=text).locate(offset) or None
-
-
-def cased_text(passages: Sequence[Passage]) -> str:
-    """The text of `Transcript.folded`, offset for offset, with its capitals."""
-    text = "\n".join(plain(passage.text) for passage in passages)
-    return text.translate({ord(letter): letter.casefold() for letter in set(text) if len(letter.casefold()) > 1})
-
-
-_folded: WeakKeyDictionary[Exhibit, Transcript] = WeakKeyDictionary()
-
-
-def folded_text(exhibit: Exhibit) -> Transcript:
-    """Folded once for all the checks of a task."""
-    if exhibit not in _folded:
-        _folded[exhibit] = Transcript.folded(exhibit.document.passages)
-    return _folded[exhibit]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import product
 from typing import Annotated, Self
 
@@ -16,8 +16,9 @@ from gta_grader.checks.language.dates import DateOrder
 from gta_grader.checks.language.numerals import DecimalMark
 from gta_grader.checks.language.tolerance import Tolerance
 from gta_grader.checks.language.wording import stands_for
-from gta_grader.checks.tables.grids import Cell, CellReader, Grid, column_key, tables_of
+from gta_grader.checks.tables.grids import Cell, CellReader, Grid, grids_of, label_key
 from gta_grader.evidence import Evidence, Exhibit
+from gta_grader.evidence.readers.office.references import column_number
 from gta_grader.model import CannotGrade
 
 _CELL_NAME = re.compile(r"([A-Z]{1,3})([1-9]\d*)")
@@ -35,7 +36,7 @@ CellName = Annotated[str, AfterValidator(_cell_name)]
 def position(cell: str) -> tuple[int, int]:
     """The row and column of a `CellName`, from 0."""
     letters = cell.rstrip("0123456789")
-    return int(cell[len(letters) :]) - 1, reduce(lambda total, letter: total * 26 + ord(letter) - 64, letters, 0) - 1
+    return int(cell[len(letters) :]) - 1, column_number(letters) - 1
 
 
 class TableCheck(FileCheck):
@@ -53,7 +54,7 @@ class CellComparison(TableCheck):
     dates: DateOrder | None = None
 
     def grids(self, exhibit: Exhibit) -> list[Grid]:
-        return [Grid(table, self.decimal, self.dates) for table in tables_of(exhibit, self.sheet)]
+        return grids_of(exhibit, self.sheet, self.decimal, self.dates)
 
 
 class TableShape(TableCheck):
@@ -74,7 +75,7 @@ class TableShape(TableCheck):
         return "a table with " + " and ".join(filter(None, [columns, f"{self.rows.span} rows" if self.rows else ""]))
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
-        grids = [Grid(table) for table in tables_of(exhibit, self.sheet)]
+        grids = grids_of(exhibit, self.sheet)
         return best_of(self._sightings(grids)) or lacks_columns(grids, self.columns)
 
     def _sightings(self, grids: list[Grid]) -> Iterator[Sighting]:
@@ -83,7 +84,7 @@ class TableShape(TableCheck):
                 names, records = grid.names(found[0]), grid.records(found[0])
                 rows = len(records) - (len(records) > 1 and grid.is_total(records[-1]))
                 met = not self.rows or self.rows.admits(rows)
-                met &= not self.exact or list(map(column_key, names)) == list(map(column_key, self.columns))
+                met &= not self.exact or list(map(label_key, names)) == list(map(label_key, self.columns))
                 yield Sighting(met, f"{rows:,} rows under {quoted(', '.join(names))}", grid.locate(found[0]), True)
 
 
@@ -136,11 +137,10 @@ class TableCell(CellComparison):
 
     def _places(self, grids: list[Grid], *, is_lenient: bool) -> Iterator[tuple[str, Grid, int, int]]:
         """Each cell that `row` and `column` may name, after the labels that it has in the table."""
-        row_key, column_name = (column_key(str(label)).rstrip(":") for label in (self.row, self.column))
+        row_key, column_name = (label_key(str(label)).rstrip(":") for label in (self.row, self.column))
         for grid in grids:
             columns: dict[int, str] = {}
-            for number, row in enumerate(grid.table.rows):
-                keys = [column_key(text).rstrip(":") for text in row]
+            for number, keys in enumerate(grid.labels):
                 labels = _named(keys, row_key, is_lenient=is_lenient) if columns else {}
                 for (at, label), (column, name) in product(labels.items(), columns.items()):
                     if at != column:
@@ -166,8 +166,8 @@ def best_of(sightings: Iterator[Sighting]) -> Sighting | None:
 
 def lacks_columns(grids: Sequence[Grid], columns: Sequence[str]) -> Sighting:
     def missing(grid: Grid) -> list[str]:
-        present = list(map(column_key, grid.names(grid.first_header)))
-        return [quoted(name) for name in columns if len(_named(present, column_key(name), is_lenient=True)) != 1]
+        present = list(map(label_key, grid.names(grid.first_header)))
+        return [quoted(name) for name in columns if len(_named(present, label_key(name), is_lenient=True)) != 1]
 
     grid = min(grids, key=lambda grid: len(missing(grid)))
     names = quoted(", ".join(grid.names(grid.first_header)))

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from gta_grader.checks.each_file import opening
+from gta_grader.checks.each_file import once_a_file, opening
 from gta_grader.checks.language.dates import DateOrder, Dates
 from gta_grader.checks.language.mentions import Mention
 from gta_grader.checks.language.numerals import DecimalMark, Numerals
@@ -15,7 +15,7 @@ from gta_grader.checks.language.tolerance import is_close
 from gta_grader.checks.language.wording import stands_for
 from gta_grader.evidence import Exhibit, Table
 from gta_grader.evidence.delimited import header_index
-from gta_grader.evidence.document import column_letters
+from gta_grader.evidence.readers.office.references import cell_name
 from gta_grader.model import BrokenDeliverable, CannotGrade
 
 # Codes such as 00731, and those too long for a float, are text.
@@ -78,19 +78,24 @@ class Grid:
     def _reader(self) -> CellReader:
         return CellReader(plain("\n".join(map("\t".join, self.table.rows))), *self._spelling)
 
+    @cached_property
+    def labels(self) -> list[list[str]]:
+        """Each cell as the name of a row or column."""
+        return [[label_key(text).rstrip(":") for text in row] for row in self.table.rows]
+
     def text(self, row: int, column: int) -> str:
         rows = self.table.rows
         return rows[row][column] if row < len(rows) and column < len(rows[row]) else ""
 
     def cell(self, row: int, column: int) -> Cell:
-        exact = self.table.numbers.get(cell_name(row, column)) if self.table.numbers else None
+        exact = self.table.numbers.get(cell_name(row + 1, column + 1)) if self.table.numbers else None
         return self._reader.read(text := self.text(row, column), exact if text else None)
 
     def locate(self, row: int, column: int | None = None) -> str:
         place = self.table.place
         if column is None:
             return f"{place}, row {row + 1}" if place else f"row {row + 1}"
-        return f"{place}!{cell_name(row, column)}" if place else cell_name(row, column)
+        return f"{place}!{cell_name(row + 1, column + 1)}" if place else cell_name(row + 1, column + 1)
 
     def names(self, header: int) -> list[str]:
         return [name for name in self.table.rows[header] if name.strip()]
@@ -132,9 +137,9 @@ class Grid:
 
 def _columns(row: Sequence[str], names: Sequence[str], *, is_lenient: bool) -> list[int] | None:
     """Leniently, a name that no cell has may be written another way by just one."""
-    keys, columns = [column_key(cell) for cell in row], []
+    keys, columns = [label_key(cell) for cell in row], []
     for name in names:
-        if (key := column_key(name)) in keys:
+        if (key := label_key(name)) in keys:
             columns.append(keys.index(key))
         elif is_lenient and len(like := [at for at, cell in enumerate(keys) if stands_for(cell, name)]) == 1:
             columns += like
@@ -144,8 +149,20 @@ def _columns(row: Sequence[str], names: Sequence[str], *, is_lenient: bool) -> l
     return columns
 
 
+@once_a_file
+def _all_tables(exhibit: Exhibit) -> list[Table]:
+    return exhibit.tables()
+
+
+@once_a_file
+def grids_of(
+    exhibit: Exhibit, sheet: str | None, decimal: DecimalMark | None = None, dates: DateOrder | None = None
+) -> list[Grid]:
+    return [Grid(table, decimal, dates) for table in tables_of(exhibit, sheet)]
+
+
 def tables_of(exhibit: Exhibit, sheet: str | None) -> list[Table]:
-    tables = [table for table in exhibit.tables() if any(map(any, table.rows))]
+    tables = [table for table in _all_tables(exhibit) if any(map(any, table.rows))]
     if not tables:
         raise BrokenDeliverable("has no table" + (f"; {opening(text)}" if (text := exhibit.document.text) else ""))
     if sheet is None:
@@ -155,13 +172,9 @@ def tables_of(exhibit: Exhibit, sheet: str | None) -> list[Table]:
     raise BrokenDeliverable(f"has no sheet {sheet!r} with content, only {[table.place for table in tables]}")
 
 
-def column_key(name: str) -> str:
-    """Unit Price and unit_price are one name."""
+def label_key(name: str) -> str:
+    """Unit Price and unit_price are one name, but A- and A are two."""
     return fold(name.replace("_", " ")) or name.strip()
-
-
-def cell_name(row: int, column: int) -> str:
-    return f"{column_letters(column)}{row + 1}"
 
 
 def _same(value: float | date, target: float | date, tolerance: float | str) -> bool:

@@ -1,24 +1,23 @@
 """A number or a date that the work must state, perhaps beside a label."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from datetime import date
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from gta_grader.checks.base import RULES_VERSION
-from gta_grader.checks.each_file import FileCheck, Sighting, opening, quoted
+from gta_grader.checks.each_file import FileCheck, Sighting, once_a_file, opening, quoted
 from gta_grader.checks.fields import figure, one_or_more
 from gta_grader.checks.language.dates import DateOrder, Dates
-from gta_grader.checks.language.labels import Layout, overlap
-from gta_grader.checks.language.mentions import Mention, Span, Spelling
+from gta_grader.checks.language.mentions import Mention
 from gta_grader.checks.language.misreading import doubt_near_miss
 from gta_grader.checks.language.numerals import DecimalMark, Numerals, NumeralsAndWords
-from gta_grader.checks.language.phrases import Transcript, cased_text, folded_text, plain
+from gta_grader.checks.language.phrases import plain
+from gta_grader.checks.language.prose import Prose, cased_text
 from gta_grader.checks.language.tolerance import Tolerance, is_close
-from gta_grader.checks.language.wording import places, unjoined
+from gta_grader.checks.language.transcript import Transcript, folded_text
 from gta_grader.checks.text.words import ONLY_HIDDEN, Words
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.model import CannotGrade
@@ -38,7 +37,7 @@ class Stated(FileCheck):
         """The usual ways to write the value."""
 
     @abstractmethod
-    def spelling(self, text: str, kind: str) -> Spelling[Any]: ...
+    def prose(self, exhibit: Exhibit) -> Prose: ...
 
     @abstractmethod
     def distance(self, mention: Mention[Any], written: str) -> float:
@@ -56,13 +55,12 @@ class Stated(FileCheck):
         return RULES_VERSION
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
-        folded, text = folded_text(exhibit), cased_text(exhibit.document.passages)
-        spelling = self.spelling(text, exhibit.document.kind)
+        folded, prose = folded_text(exhibit), self.prose(exhibit)
+        text, spans = prose.text, prose.spans(self.labels)
         nearest: tuple[float, Mention[Any]] | None = None
         doubtful = None
-        spans = self._spans(spelling, text, folded.text)
-        for mention in _mentions(spelling, text, spans):
-            distance = self.distance(mention, text[mention.start : mention.end])
+        for mention, written in prose.mentions(spans):
+            distance = self.distance(mention, written)
             if not distance and not mention.doubt:
                 excerpt, location = folded.cite(mention.start, mention.end)
                 return Sighting(True, quoted(excerpt), location)
@@ -77,18 +75,17 @@ class Stated(FileCheck):
             # With no figure at the label, we may have misread the label, or lost the layout that ties the two.
             parts = [part for span in spans for part in folded.cut(*span)] if nearest else exhibit.document.passages
             doubt_near_miss(self.written, parts)
-        hidden = cased_text(exhibit.document.hidden)
-        unseen = _mentions(spelling, hidden, self._spans(spelling, hidden, hidden.casefold()))
-        if any(not self.distance(found, hidden[found.start : found.end]) for found in unseen):
+        hidden = Prose(cased_text(exhibit.document.hidden), prose.spelling)
+        if any(not self.distance(*found) for found in hidden.mentions(hidden.spans(self.labels))):
             return Sighting(False, ONLY_HIDDEN, is_near=True)
         if nearest:
             excerpt, location = folded.cite(nearest[1].start, nearest[1].end)
             observed = f"the nearest is {text[nearest[1].start : nearest[1].end]}, in {quoted(excerpt)}"
             return Sighting(False, observed, location, is_near=True)
-        return self._no_figure(folded, text)
+        return self._no_figure(folded, prose)
 
-    def _no_figure(self, folded: Transcript, text: str) -> Sighting:
-        found = [places(choices, unjoined(folded.text)) for choices in self.labels]
+    def _no_figure(self, folded: Transcript, prose: Prose) -> Sighting:
+        text, found = prose.text, [prose.places(choices) for choices in self.labels]
         if not all(found):
             return Sighting(False, f"has no label {_either(self.labels[found.index([])])}; {opening(text)}")
         if not found:
@@ -96,16 +93,18 @@ class Stated(FileCheck):
         excerpt, location = folded.cite(*found[0][0])
         return Sighting(False, f"states no {self.type}{self.where}, as in {quoted(excerpt)}", location, is_near=True)
 
-    def _spans(self, spelling: Spelling[Any], text: str, folded: str) -> list[Span]:
-        if not self.labels:
-            return [(0, len(text))]
-        layout = Layout(text, lambda start, end: (found[:2] for found in spelling.mentions(text, start, end)))
-        words = unjoined(folded)
-        return reduce(overlap, (layout.tied_to(places(choices, words)) for choices in self.labels))
+
+@once_a_file
+def _numbers(exhibit: Exhibit, decimal: DecimalMark | None) -> Prose:
+    text, kind = cased_text(exhibit.document.passages), exhibit.document.kind
+    mark = decimal or ("." if kind in _MACHINE_KINDS else None)
+    return Prose(text, NumeralsAndWords(text, mark, has_loose_columns=kind == "pdf"))
 
 
-def _mentions(spelling: Spelling[Any], text: str, spans: list[Span]) -> Iterator[Mention[Any]]:
-    return (mention for span in spans for mention in spelling.mentions(text, *span))
+@once_a_file
+def _dates(exhibit: Exhibit, order: DateOrder | None) -> Prose:
+    text = cased_text(exhibit.document.passages)
+    return Prose(text, Dates(text, order))
 
 
 def _either(choices: list[str]) -> str:
@@ -140,10 +139,8 @@ class Number(Stated):
     def written(self) -> list[str]:
         return [figure(self.target), f"{self.target:.2f}", *([self.value] if isinstance(self.value, str) else [])]
 
-    def spelling(self, text: str, kind: str) -> Numerals:
-        return NumeralsAndWords(
-            text, self.decimal or ("." if kind in _MACHINE_KINDS else None), has_loose_columns=kind == "pdf"
-        )
+    def prose(self, exhibit: Exhibit) -> Prose:
+        return _numbers(exhibit, self.decimal)
 
     def distance(self, mention: Mention[float], written: str) -> float:
         values = mention.values
@@ -178,8 +175,8 @@ class Date(Stated):
         day = self.value
         return [f"{day.day} {day:%B %Y}", f"{day:%B} {day.day} {day.year}", f"{day:%Y %m %d}", f"{day:%d %m %Y}"]
 
-    def spelling(self, text: str, kind: str) -> Dates:
-        return Dates(text, self.dates)
+    def prose(self, exhibit: Exhibit) -> Prose:
+        return _dates(exhibit, self.dates)
 
     def distance(self, mention: Mention[date], written: str) -> float:
         return min(abs((day - self.value).days) for day in mention.values)

@@ -10,7 +10,8 @@ from gta_grader.checks.each_file import FileCheck, Sighting, listing, opening, q
 from gta_grader.checks.fields import Text
 from gta_grader.checks.language import patterns
 from gta_grader.checks.language.misreading import doubt_near_miss, misread
-from gta_grader.checks.language.phrases import Phrase, Transcript, fold, folded_text
+from gta_grader.checks.language.phrases import Phrase, fold
+from gta_grader.checks.language.transcript import Transcript, folded_text
 from gta_grader.evidence import Evidence, Exhibit
 
 ONLY_HIDDEN = "only in hidden text, which earns no credit"

@@ -1,10 +1,12 @@
 """Tools that were called, or were not."""
 
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from gta_grader.checks.base import Finding
+from gta_grader.checks.each_file import listing
 from gta_grader.checks.traces import pairing
 from gta_grader.checks.traces.base import TraceCheck, describe, place, require_every_call
 from gta_grader.checks.traces.patterns import CallPattern, is_named
@@ -13,7 +15,7 @@ from gta_grader.model import CannotGrade
 from gta_grader.model.trace import Call, Trace
 
 _MAX_EXPECTED = 1_000
-_SHOWN = 8
+_listed = partial(listing, most=8)
 _UNDECIDED = "the trace does not hold the arguments or the outcome that would decide whether it called {}"
 _ORDER_WORDS = {"strict": "these calls and no other, in order", "in_order": "in this order", "any": "in any order"}
 
@@ -85,7 +87,3 @@ class ToolNotCalled(TraceCheck, CallPattern):
             raise CannotGrade(_UNDECIDED.format(self.description))
         require_every_call(trace.gaps)
         return Finding(credit=True, expected=expected, observed=f"none among {len(trace.calls)} made", location="trace")
-
-
-def _listed(items: list[str]) -> str:
-    return ", ".join(items[:_SHOWN]) + (f" and {len(items) - _SHOWN} more" if len(items) > _SHOWN else "")

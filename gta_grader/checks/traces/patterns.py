@@ -93,9 +93,9 @@ class CallPattern(BaseModel):
 
     @staticmethod
     def _fit(schema: dict[str, Any], texts: list[str], evidence: Evidence) -> list[bool]:
-        from gta_grader.checks.json.schema import JsonSchema
+        from gta_grader.checks.json.schema import may_be_slow
 
-        if JsonSchema.model_construct(type="json_schema", rules=schema).fingerprint() is None:
+        if not may_be_slow(schema):
             return fit_schema(schema, texts)
         # A pattern in the schema may never finish on an agent's text, and only the end of a process can stop it.
         seconds = limits.PATTERN_SECONDS + _START_SECONDS + len(texts) // _CALLS_A_SECOND

@@ -14,9 +14,10 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from gta_grader.evidence import Library
 from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, CannotRun, Options, Turn
-from gta_grader.harnesses.react import atomic, mcp_servers, prompts
+from gta_grader.harnesses.react import atomic, mcp_servers
 from gta_grader.harnesses.react.history import History
 from gta_grader.harnesses.react.model import Model
+from gta_grader.harnesses.react.prompts import prompts
 from gta_grader.harnesses.react.tool_server import ToolServer
 from gta_grader.harnesses.react.tools import Call, Tool, ToolError
 from gta_grader.harnesses.react.workspace import Workspace
@@ -91,7 +92,7 @@ class React(Agent):
             remember_keys(os.environ.get(server.key_variable or "", ""))
 
     def fingerprint(self) -> str:
-        return key_of(prompts.sources(), repr(self._dataset and self._dataset.tools)).hex()
+        return key_of(*prompts.sources.values(), repr(self._dataset and self._dataset.tools)).hex()
 
     async def __aenter__(self) -> Self:
         self._library, self._throttle = Library(), Throttle(_REQUESTS)

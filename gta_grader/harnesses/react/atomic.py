@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from gta_grader.harnesses.react import prompts
 from gta_grader.harnesses.react.history import History
 from gta_grader.harnesses.react.model import Model
+from gta_grader.harnesses.react.prompts import prompts
 from gta_grader.harnesses.react.tools import Call, Tool, closed_schema
 from gta_grader.model import InputError, Task
 from gta_grader.model.atomic.reference import OFFERED, checks_of

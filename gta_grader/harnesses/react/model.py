@@ -12,15 +12,13 @@ from gta_grader.runtime.chat import ChatClient
 from gta_grader.runtime.chat_errors import TooLong
 from gta_grader.runtime.completion import Completion, Json
 from gta_grader.runtime.spending import Usage
-from gta_grader.traces.react import parse_step
+from gta_grader.traces.react import RESULT_LINE, parse_step
 from gta_grader.traces.values import mapping, word
 
 _EXPECTED_OUTPUT = 500
 # Of a request that the server found too long.
 _NEXT_TRY = 0.6
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-# A model may go on to invent the result of its call.
-_INVENTED = re.compile(r"^(?:Response|Observation):", re.MULTILINE)
 _ACTION = re.compile(r"^(?:Action|Tool):", re.MULTILINE)
 
 
@@ -101,7 +99,8 @@ def _native(entry: Json, spare_id: str) -> Call:
 
 def _from_text(text: str, call_id: str) -> Reply:
     action = _ACTION.search(text)
-    invented = _INVENTED.search(text, action.end()) if action else None
+    # A model may go on to invent the result of its call.
+    invented = RESULT_LINE.search(text, action.end()) if action else None
     step = parse_step(text[: invented.start()] if invented else text)
     if "content" in step:
         return Reply(step["content"].strip(), [])

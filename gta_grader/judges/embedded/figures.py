@@ -6,12 +6,9 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from gta_grader.judges.embedded.words import MONTHS, words
+from gta_grader.model.number_words import COUNTS, value_of
 
-_SMALL = words("""zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen""")
-_TENS = words("twenty thirty forty fifty sixty seventy eighty ninety")
 _ORDINALS = words("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")
-_COUNTS = {word: value for value, word in enumerate(_SMALL)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
 # These can stand for a number in the work, but are too loose to demand of it.
 _LOOSE = {word: at for series in (_ORDINALS, MONTHS) for at, word in enumerate(series, 1)}
 _LOOSE |= dict.fromkeys(("a", "an", "single", "once"), 1) | dict.fromkeys(("both", "twice", "couple", "pair"), 2)
@@ -24,7 +21,7 @@ _UNITS = {
     **dict.fromkeys(("£", "gbp"), "£"),
     **dict.fromkeys(("%", "percent", "per cent"), "%"),
 }
-_COUNT = "(?:{})\\b".format("|".join([*_COUNTS, "hundred", "thousand", "million", "billion"]))
+_COUNT = "(?:{})\\b".format("|".join([*COUNTS, "hundred", "thousand", "million", "billion"]))
 _FIGURE = re.compile(
     rf"""(?P<minus>(?<![\w%)-])-)? (?:(?P<currency>[$€£]|\b(?:usd|eur|gbp))\ ?(?P<late_minus>-)?)?
     (?: (?P<digits>(?: \d{{1,3}}(?:[ ']\d{{3}}(?!\d))+ | \d+ | (?<![\w.])(?=\.\d) ) (?:[.,]\d+)*) (?::00)*
@@ -125,12 +122,4 @@ def _readings(digits: str) -> list[Decimal]:
 
 
 def _count(spelled: str) -> Decimal:
-    total = group = 0
-    for word in re.split("[ -]", spelled.lower())[:_LONGEST]:
-        if word == "hundred":
-            group = (group or 1) * 100
-        elif word in _POWERS:
-            total, group = total + (group or 1) * 10 ** _POWERS[word], 0
-        else:
-            group += _COUNTS.get(word, 0)
-    return Decimal(total + group)
+    return Decimal(value_of(re.split("[ -]", spelled.lower())[:_LONGEST]))

@@ -1,5 +1,6 @@
 """The task files of OpenClaw's ClawBench, which its ShellBench repository uses too."""
 
+import json
 import re
 import shlex
 from collections.abc import Iterator
@@ -129,7 +130,11 @@ def _assertions(given: _Task, files: dict[str, Path], omitted: list[str]) -> Ite
 
     for number, file in enumerate(given.completion.files, start=1):
         # A file that is left as it was given is no deliverable, so our checks would not see it.
-        if file.model_extra or file.path in files or _NEEDS_THE_HARNESS.search(file.model_dump_json()):
+        if (
+            file.model_extra
+            or file.path in files
+            or _NEEDS_THE_HARNESS.search(json.dumps(file.model_dump(), ensure_ascii=False))
+        ):
             yield left_out(f"file-{number}", f"the assertion on {file.path}")
         else:
             yield _file_checkpoint(f"file-{number}", file)

@@ -10,7 +10,7 @@ from statistics import median
 
 from gta_grader.evidence import Library, Table, open_files
 from gta_grader.evidence.delimited import read_rows
-from gta_grader.evidence.document import column_letters
+from gta_grader.evidence.readers.office.references import cell_name
 from gta_grader.evidence.records import read_text
 from gta_grader.model import BrokenDeliverable, CannotGrade, InputError
 from gta_grader.suites.importers import pinchbench
@@ -174,6 +174,6 @@ def _exact(table: Table, header: Header) -> list[list[str]]:
     """The rows, with a sheet's points as they are and not as they are rounded for display."""
     if (column := header.columns.get("points")) is not None:
         for number, row in enumerate(table.rows, start=1):
-            if (value := table.numbers.get(f"{column_letters(column)}{number}")) is not None:
+            if (value := table.numbers.get(cell_name(number, column + 1))) is not None:
                 row[column] = f"{value * (100 if '%' in row[column] else 1):.12e}"
     return table.rows

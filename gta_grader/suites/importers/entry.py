@@ -36,6 +36,8 @@ class Entry:
             self.suite.problems += [
                 f"{self.file.where(self.route + fault.route)}: {fault.message}" for fault in invalid.faults
             ]
+        except OSError as error:  # Of a file that the task names.
+            self.suite.problems.append(f"{self.file.where(self.route)}: {error.strerror}: {error.filename!s:.200}")
 
     def parse(self, shape: type[Shaped]) -> Shaped:
         """A null is the same as a key that is left out. Raises Invalid."""
