@@ -1,16 +1,115 @@
 """`report`: the page for a grading."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from gta_grader.api.common import PathLike
 from gta_grader.evidence import Library
 from gta_grader.grading import OutFolder
-from gta_grader.model import Run, Task
+from gta_grader.grading.rounds import RunInRounds
+from gta_grader.harnesses import kept
+from gta_grader.model import Checkpoint, InputError, Run, Submission, Task
 from gta_grader.model.results import Summary
-from gta_grader.reports import write_report
+from gta_grader.reports.page import DEFAULT_MEGABYTES, Shelf, write_report
+from gta_grader.runtime.secrets import redact, remember_keys
+from gta_grader.runtime.store import Store
+from gta_grader.suites import Suite, load_rubrics
+from gta_grader.suites.folders import read_folder
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    path: Path
+    # What the page lacks, and why. It says so too.
+    left_out: list[str]
+
+
+def report(out: PathLike, *, megabytes: float = DEFAULT_MEGABYTES) -> Report:
+    """Writes `report.html` again, with previews of every kind of file, from the rubrics and runs that are still there.
+
+    Every verdict goes in; previews and traces follow, failures first, until the page is `megabytes` long.
+    """
+    if not megabytes >= 0:
+        raise InputError(f"megabytes: must be 0 or more, not {megabytes}")
+    folder = OutFolder(Path(out).expanduser())
+    summary, notes = folder.read_summary(), list[str]()
+    remember_keys()
+    try:
+        with closing(Store(folder.store)) as store, closing(Library(store)) as library:
+            tasks = _reopened_tasks(folder, summary, notes)
+            runs = list(_reopened_runs(folder, summary, _with_stand_ins(folder, tasks), notes))
+            shelf = _shelf(summary, runs, library, is_just_graded=False)
+            left_out = write_report(folder, summary, tasks, shelf, megabytes=megabytes, notes=list(map(redact, notes)))
+    except OSError as error:
+        raise InputError(f"{error.filename or out}: {error.strerror}") from error
+    return Report(folder.report, left_out)
 
 
 def write_page(
     out: OutFolder, summary: Summary, tasks: Mapping[str, Task], runs: Sequence[Run], library: Library
 ) -> None:
     """At the end of a grading, once its results are in place."""
-    write_report(out, summary)
+    write_report(out, summary, tasks, _shelf(summary, runs, library, is_just_graded=True))
+
+
+def _shelf(summary: Summary, runs: Sequence[Run], library: Library, *, is_just_graded: bool) -> Shelf:
+    return Shelf(
+        fetch=_fetcher(runs),
+        library=library,
+        store=library._store,
+        is_just_graded=is_just_graded,
+        judged_pictures=summary.settings.get("pictures", 0),
+    )
+
+
+def _fetcher(runs: Sequence[Run]) -> Callable[[str, int, int, str], Submission | None]:
+    by_trial = {(run.name, run.trial): run for run in runs}
+
+    def fetch(name: str, trial: int, number: int, task_id: str) -> Submission | None:
+        if not (run := by_trial.get((name, trial))):
+            return None
+        if number == 1 or not isinstance(run, RunInRounds):
+            return run.fetch(task_id)
+        # Asking the run itself for a later round could start its agent. Its folder counts its own trials from 1.
+        own_trial = sum(one.name == name and one.path == run.path and one.trial <= trial for one in runs)
+        return read_folder(run.path / kept.place_of(task_id, own_trial, number))
+
+    return fetch
+
+
+def _reopened_tasks(folder: OutFolder, summary: Summary, notes: list[str]) -> dict[str, Task]:
+    tasks: dict[str, Task] = {}
+    for path in summary.rubrics:
+        try:
+            tasks |= load_rubrics([_located(path, folder)]).tasks
+        except InputError as error:
+            notes.append(f"A rubric could not be reopened: {error.problems[0]}")
+    return tasks
+
+
+def _with_stand_ins(folder: OutFolder, tasks: Mapping[str, Task]) -> Suite:
+    """A run opens by task ids, which the results have where the rubrics are gone. This also validates each line."""
+    leaves = (Checkpoint(id="leaf"),)
+    names = {result.task: None for result in folder.read_results()}
+    return Suite({name: tasks.get(name) or Task(id=name, goal="Unknown.", checkpoints=leaves) for name in names})
+
+
+def _reopened_runs(folder: OutFolder, summary: Summary, suite: Suite, notes: list[str]) -> Iterator[Run]:
+    from gta_grader.api.grading import _open  # That module imports this one.
+
+    for name, run in summary.runs.items():
+        for path in dict.fromkeys(run.paths):
+            trials = [trial for trial, one in enumerate(run.paths, start=1) if one == path]
+            try:
+                opened = _open([(name, _located(path, folder))], suite, bool(summary.settings.get("submissions")))
+            except InputError as error:
+                notes.append(f"The run {name} could not be reopened: {error.problems[0]}")
+                continue
+            yield from (replace(opened[place % len(opened)], trial=trial) for place, trial in enumerate(trials))
+
+
+def _located(path: str, folder: OutFolder) -> Path:
+    """A relative path was given in some working folder, most often the one that holds OUT."""
+    return next((one for one in (Path(path), folder.path.absolute().parent / path) if one.exists()), Path(path))

@@ -1,6 +1,5 @@
 """Shows and compares results."""
 
-from gta_grader.reports.page import write_report
 from gta_grader.reports.table import closing_table
 
-__all__ = ["closing_table", "write_report"]
+__all__ = ["closing_table"]

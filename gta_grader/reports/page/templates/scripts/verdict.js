@@ -1,0 +1,45 @@
+// One verdict: its reason, what it rests on, and who gave it. A `side` is a row with its `result`, `work` and `nodes`.
+
+function scoreMark(node) {
+  if (node.status === "blocked") return verdictMark(node.passed, "blocked");
+  if (node.leaf && node.status === "ungraded") return verdictMark(null, "ungraded");
+  if (node.leaf && node.weight < 0) return verdictMark(node.passed, node.passed ? "no fault" : "fault");
+  return verdictMark(node.passed, shortSpan(node.bounds));
+}
+
+const LEAST_LOSS = 0.005;
+const lossMark = (node) => node.lost > NOISE && el("span.loss", { title: "Points lost, of the task's 10" }, node.lost < LEAST_LOSS ? "<0.01" : `−${points(node.lost)}`);
+
+function deciderName(by) {
+  return by === "rule" ? "by rule" : by?.startsWith("check:") ? `${by.slice(6)} check` : by && `by ${by}`;
+}
+
+function quoteBlock(quote, side) {
+  const { text, file, location: place, verified, before, after } = quote;
+  const preview = side.work?.files?.find((one) => one.name === file);
+  const pictures = preview?.pictures ?? [];
+  // Where the place is no page, as a paragraph is not, the file's first page stands for it.
+  const picture = pictures.find((one) => one.places.includes(place ?? "")) ?? (/^(page|slide) /.test(place) ? null : pictures[0]);
+  const source = verified ? dotted(file, place) : "These words were not found in the text of the work.";
+  return el(`figure.quote.${verified ? "" : "unfound"}`,
+    el("div", el("blockquote", before && el("span", `…${before.trimStart()}`), el("mark", text), after && el("span", `${after.trimEnd()}…`)),
+      el("figcaption", source)),
+    picture && thumbnail(preview, picture));
+}
+
+function verdictBody(node, side) {
+  const vote = ({ by, score }) => `${by} ${score === null ? "gave no score" : trimmed(score)}`;
+  const isPlainlyMissing = side.row.status === "missing" && node.by === "rule";
+  return [
+    node.reason && !isPlainlyMissing && el("p.reason", node.reason),
+    definitions([
+      ["Expected", node.expected], ["Found", node.observed], ["Where", node.location],
+      ["Went wrong at", node.stage && `${node.stage.name}: ${node.stage.reason}`],
+      ["Votes", dotted(node.votes.map(vote))],
+      ["Overruled", node.overruled && `The grader had said: ${vote({ ...node.overruled, by: node.overruled.by ?? "" }).trim()}`],
+    ]),
+    node.quotes.map((quote) => quoteBlock(quote, side)),
+    node.leaf && !isPlainlyMissing && el(".facts", el("span", deciderName(node.by)), node.flags.map(flagChip),
+      side.row.round === 1 && labelButtons(side.result, node)),
+  ];
+}
