@@ -6,8 +6,8 @@ BIN := .venv/bin
 example: .venv/has-embedded
 	$(BIN)/gta-grader grade rubrics/sales-review fixtures/good fixtures/flawed fixtures/empty --out out
 
-test: .venv/has-dev
-	$(BIN)/pytest -q -n auto
+test: .venv/has-dev .venv/trac/installed
+	PATH="$(CURDIR)/.venv/trac/programs:$$PATH" $(BIN)/pytest -q -n auto
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -17,6 +17,14 @@ lint: .venv/has-dev
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
+
+# The live site of the web tests. It has a venv of its own, since it needs an older setuptools.
+.venv/trac/installed: | .venv/pyvenv.cfg
+	$(PYTHON) -m venv .venv/trac
+	.venv/trac/bin/pip install --quiet trac==1.6 'setuptools<81'
+	mkdir -p .venv/trac/programs
+	ln -sf ../bin/tracd ../bin/trac-admin .venv/trac/programs
+	touch $@
 
 .venv/has-%: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --editable ".[$*]"
