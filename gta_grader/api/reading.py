@@ -8,8 +8,10 @@ from pathlib import Path
 
 from gta_grader.api.common import PathLike, as_paths
 from gta_grader.evidence import Document, Library, open_files
+from gta_grader.evidence.kinds import may_load_neighbours
 from gta_grader.model import CannotGrade, InputError
 from gta_grader.runtime.secrets import redact, remember_keys
+from gta_grader.runtime.workers import usable_cores
 from gta_grader.suites.folders import list_files
 
 
@@ -37,18 +39,13 @@ def read(files: PathLike | Iterable[PathLike]) -> Iterator[Reading]:
 
 
 def _readings(paths: list[Path]) -> Iterator[Reading]:
-    with ThreadPoolExecutor() as threads, closing(Library()) as library:
+    with ThreadPoolExecutor(usable_cores() + 1) as threads, closing(Library()) as library:
         yield from threads.map(lambda path: _reading(path, _document(path, library)), paths)
 
 
 def _document(path: Path, library: Library) -> Document:
     files = {path.name: path}
-    if path.suffix.lower() in (
-        ".html",
-        ".htm",
-        ".xhtml",
-        ".svg",
-    ):  # It may load the style sheets and scripts beside it.
+    if may_load_neighbours(path.name):
         try:
             files = list_files(path.parent)[0] | files
         except (CannotGrade, OSError):  # Not a submission's folder, but perhaps the user's home.

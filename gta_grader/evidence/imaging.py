@@ -35,6 +35,8 @@ def open_image(data: bytes) -> Iterator[Image.Image]:
     except UnidentifiedImageError:
         raise BrokenDeliverable("the picture is damaged or in no known format") from None
     except (OSError, SyntaxError, EOFError) as error:
+        if getattr(error, "errno", None) or "out of memory" in str(error):  # Pillow's own OSErrors have no number.
+            raise
         raise BrokenDeliverable(f"the picture is damaged: {error}") from None
 
 

@@ -141,6 +141,11 @@ def misnamed(name: str, kind: str) -> bool:
     return promised != kind and {promised, kind} != {"audio", "video"}
 
 
+def may_load_neighbours(name: str) -> bool:
+    """Whether the suffix is that of a page or drawing, which may use the style sheets and scripts beside it."""
+    return KINDS.get(_PROMISES.get(_suffix(name), ""), TEXT).uses_neighbours
+
+
 def may_be_empty(name: str) -> bool:
     """Whether the file does its job by existing, as `__init__.py` and `.gitkeep` do."""
     return _MEANT_TO_BE_EMPTY.fullmatch(name) is not None

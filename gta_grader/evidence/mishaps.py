@@ -3,6 +3,7 @@
 A reader may work around one and return what it has. That serves the job at hand, but must not be stored.
 """
 
+import errno
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,8 +15,13 @@ from gta_grader.evidence import limits
 from gta_grader.model import BrokenDeliverable, CannotGrade
 from gta_grader.runtime.scratch import scratch_folder
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # Of the call in progress: a worker process runs one at a time.
 _noted: list[str] = []
+
+
+class NoRoom(CannotGrade):
+    """The temporary disk is full, which says nothing about the file."""
 
 
 class Attempt(NamedTuple):
@@ -24,10 +30,10 @@ class Attempt(NamedTuple):
     had_mishap: bool = False
 
 
-def mishap(cause: str) -> CannotGrade:
+def mishap(cause: str, error: type[CannotGrade] = CannotGrade) -> CannotGrade:
     """Notes one, and returns the error for a caller that cannot go on."""
     _noted.append(cause)
-    return CannotGrade(cause)
+    return error(cause)
 
 
 def attempt(module: str, function: str, *arguments: object) -> Attempt:
@@ -43,16 +49,22 @@ def attempt(module: str, function: str, *arguments: object) -> Attempt:
 
 @contextmanager
 def work_folder() -> Iterator[Path]:
-    """A temporary folder. A failure to write there is never taken for damage in the file being read."""
+    """A temporary folder. A lack of room there is a mishap."""
     try:
         with scratch_folder() as folder:
             yield folder
     except OSError as fault:
-        raise mishap(f"a temporary file could not be written: {fault.strerror or fault}; see TMPDIR") from fault
+        if fault.errno not in _NO_ROOM:
+            raise
+        raise mishap(
+            f"a temporary file could not be written ({fault.strerror}); make room or set TMPDIR", NoRoom
+        ) from fault
 
 
 def require_room(folder: Path, size: int = 0) -> None:
     """For programs that, on a full disk, blame their input or silently leave part of it out."""
     needed = limits.SPARE_BYTES + size
     if shutil.disk_usage(folder).free < needed:
-        raise mishap(f"the temporary disk has under {needed // limits.MEGABYTE:,} MB free; make room or set TMPDIR")
+        raise mishap(
+            f"the temporary disk has under {needed // limits.MEGABYTE:,} MB free; make room or set TMPDIR", NoRoom
+        )

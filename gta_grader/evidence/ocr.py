@@ -5,13 +5,13 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterable
+from io import BytesIO
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from gta_grader.evidence import limits
-from gta_grader.model import CannotGrade
+from gta_grader.evidence.mishaps import mishap, work_folder
 from gta_grader.runtime.secrets import child_environment
 
 if TYPE_CHECKING:
@@ -70,8 +70,8 @@ def page_of(data: bytes) -> "Image":
 
 def read_pages(pages: Iterable["Image"]) -> list[str]:
     """One process reads them all, and each only once: starting it costs as much as reading a chart."""
-    with TemporaryDirectory(prefix="gta-grader-") as folder:
-        names = [_saved(page, Path(folder)) for page in pages]
+    with work_folder() as folder:
+        names = [_saved(page, folder) for page in pages]
         distinct = list(dict.fromkeys(filter(None, names)))
         texts = dict(zip(distinct, _recognise(distinct, folder), strict=True))
     return [texts.get(name, "") for name in names]
@@ -91,16 +91,17 @@ def _saved(page: "Image", folder: Path) -> str:
     """The file's name, or none for a page that is blank or too small to hold a word."""
     if min(page.size) < 16 or page.entropy() == 0:
         return ""
-    name = f"{page.width}-{hashlib.sha256(page.tobytes()).hexdigest()}.pgm"
-    page.save(folder / name, "PPM")
+    page.save(data := BytesIO(), "PPM")  # Saving to a file, Pillow overlooks a write that a full disk cuts short.
+    name = f"{hashlib.sha256(data.getbuffer()).hexdigest()}.pgm"
+    (folder / name).write_bytes(data.getbuffer())
     return name
 
 
-def _recognise(names: list[str], folder: str) -> list[str]:
+def _recognise(names: list[str], folder: Path) -> list[str]:
     if not names:
         return []
     languages = os.environ.get("GTA_GRADER_OCR_LANGUAGES") or "eng"
-    (listing := Path(folder, "pages.txt")).write_bytes(b"".join(bytes(Path(folder, name)) + b"\n" for name in names))
+    (listing := folder / "pages.txt").write_bytes(b"".join(bytes(folder / name) + b"\n" for name in names))
     done = subprocess.run(
         ["tesseract", listing, "stdout", "-l", languages, "-c", "tessedit_create_tsv=1"],
         stdin=subprocess.DEVNULL,
@@ -108,8 +109,9 @@ def _recognise(names: list[str], folder: str) -> list[str]:
         env=child_environment() | {"OMP_THREAD_LIMIT": "1"},
         check=False,
     )
-    if done.returncode:
-        raise CannotGrade(f"tesseract failed: {' '.join(done.stderr.decode(errors='replace').split())[:300]}")
+    # If it has any of the languages, it goes on without the others.
+    if done.returncode or b"Failed loading language" in done.stderr:
+        raise mishap(f"tesseract failed: {' '.join(done.stderr.decode(errors='replace').split())[:300]}")
     # Columns 1 to 4 number a word's page, block, paragraph and line; 10 is its confidence and 11 its text.
     rows = (row.split("\t") for row in done.stdout.decode().split("\n")[1:])
     words = [row for row in rows if len(row) == 12 and row[11].strip()]

@@ -1,6 +1,5 @@
 """Names the format of a file's bytes."""
 
-import mmap
 import os
 import re
 from pathlib import Path
@@ -25,7 +24,12 @@ _SIGNATURES = re.compile(
 )
 _OFFICE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _OPEN_DOCUMENTS = {b"text": "odt", b"spreadsheet": "ods", b"presentation": "odp"}
-_OLE_STREAMS = {"ppt": "PowerPoint Document", "doc": "WordDocument", "xls": "Workbook"}
+_OLE_STREAMS = {
+    "ppt": "PowerPoint Document\0",
+    "doc": "WordDocument\0",
+    "xls": "Workbook\0",
+    "locked": "EncryptedPackage",
+}
 
 
 def read_head(path: Path) -> bytes:
@@ -92,9 +96,13 @@ def _zip_format(path: Path) -> str:
 
 
 def _ole_format(path: Path, suffix: str) -> str:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        if data.find("EncryptedPackage".encode("utf-16-le")) >= 0:
-            raise BrokenDeliverable("the file is locked with a password")
-        # One document may embed another, so that several streams are present.
-        kinds = [kind for kind, stream in _OLE_STREAMS.items() if data.find(f"{stream}\0".encode("utf-16-le")) >= 0]
-    return suffix if suffix in kinds else next(iter(kinds), "binary")
+    marks = {kind: name.encode("utf-16-le") for kind, name in _OLE_STREAMS.items()}
+    found: set[str] = set()
+    # A stream's name lies within one sector. Mapping the file would crash us if it shrank meanwhile.
+    with path.open("rb") as file:
+        while sectors := file.read(1 << 20):
+            found.update(kind for kind, mark in marks.items() if mark in sectors)
+    if "locked" in found:
+        raise BrokenDeliverable("the file is locked with a password")
+    # One document may embed another, so that several streams are present.
+    return suffix if suffix in found else next((kind for kind in marks if kind in found), "binary")

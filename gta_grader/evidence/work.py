@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from pathlib import Path
 
 from gta_grader.evidence.exhibit import Exhibit, TextExhibit, open_files, read_together
+from gta_grader.evidence.inputs import input_files as input_files
 from gta_grader.evidence.library import Library
 from gta_grader.model import FINAL_MESSAGE, Submission, Task
 
@@ -18,7 +18,7 @@ class Evidence:
         self.task = task
         self.submission = submission
         self.library = library
-        self.inputs = open_files(input_files(task), library)
+        self.inputs = open_files(input_files(task, work=submission.files.values()), library)
         self.absent_inputs = [name for name in task.inputs if not (task.folder / name).exists()]
         given = {exhibit.digest for exhibit in self.inputs if exhibit.size}
         submitted = open_files(submission.files, library)
@@ -49,17 +49,6 @@ class Evidence:
             return self.files or final
         files = [exhibit for exhibit in self.files if matches(path, exhibit.name)]
         return (final or files) if path == FINAL_MESSAGE else files
-
-
-def input_files(task: Task) -> dict[str, Path]:
-    """The inputs that exist, by name. A folder stands for the files in it."""
-    found = {}
-    for name in task.inputs:
-        given = task.folder / name
-        for path in sorted(given.rglob("*")) if given.is_dir() else [given]:
-            if path.is_file():
-                found[(name / path.relative_to(given)).as_posix()] = path
-    return found
 
 
 def blind_spot(exhibits: Sequence[Exhibit]) -> str | None:

@@ -1,13 +1,16 @@
 """Shares a request's picture budget among the files."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
 from gta_grader.evidence import FileChanged, Picture
 from gta_grader.evidence.kinds import KINDS
+from gta_grader.evidence.mishaps import NoRoom
 from gta_grader.judges.dossier import Entry
 from gta_grader.model import BrokenDeliverable, CannotGrade
+from gta_grader.runtime.workers import usable_cores
 
 _MOST_BYTES = 14_000_000  # 20 MB a request, once in base64.
 _INPUT_SHARE = 0.25
@@ -55,10 +58,24 @@ def _share(entries: Sequence[Entry], budget: int) -> dict[Entry, Album]:
     albums = {entry: Album(missing="the picture budget is used up") for entry in entries[budget:]}
     # Short files first, so that what they leave goes to the long ones.
     waiting = sorted(entries[:budget], key=_length)
-    for done, entry in enumerate(waiting):
-        albums[entry] = _album(entry, budget // (len(waiting) - done))
+    guesses = _likely_limits(waiting, budget)
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        drawn = list((threads.map if len(waiting) > 1 else map)(_album, waiting, guesses))
+    for done, (entry, guess, album) in enumerate(zip(waiting, guesses, drawn, strict=True)):
+        limit = budget // (len(waiting) - done)
+        is_whole = len(album.pictures) < guess <= limit
+        albums[entry] = album if limit == guess or is_whole else _album(entry, limit)
         budget -= len(albums[entry].pictures)
     return albums
+
+
+def _likely_limits(entries: Sequence[Entry], budget: int) -> list[int]:
+    """A file's share depends on what those before it take. With a guess at that, all can be drawn at once."""
+    limits = []
+    for done, entry in enumerate(entries):
+        limits.append(budget // (len(entries) - done))
+        budget -= min(limits[-1], int(_length(entry)))
+    return limits
 
 
 def _length(entry: Entry) -> float:
@@ -71,7 +88,7 @@ def _album(entry: Entry, limit: int) -> Album:
         return Album(entry.screenshots[:limit])
     try:
         return Album(entry.exhibit.pictures(limit))
-    except FileChanged:  # A verdict on what is left would be stored under the old file's hash.
+    except (FileChanged, NoRoom):  # A verdict on what is left would be stored, and outlast the cause.
         raise
     except (BrokenDeliverable, CannotGrade) as fault:
         with suppress(BrokenDeliverable, CannotGrade):

@@ -1,4 +1,4 @@
-"""Temporary folders, and their removal whatever was done inside."""
+"""Our own folders: temporary ones, which go whatever was done inside, and the cache."""
 
 import os
 import shutil
@@ -16,6 +16,16 @@ def scratch_folder() -> Iterator[Path]:
         yield folder
     finally:
         remove_tree(folder)
+
+
+def cache_folder(name: str) -> Path | None:
+    """One that lasts between jobs, if the user has a cache that we may write in."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "gta-grader" / name
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return None
+    return folder if os.access(folder, os.W_OK) else None
 
 
 def remove_scratch_of(pid: int) -> None:

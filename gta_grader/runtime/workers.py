@@ -9,13 +9,16 @@ import pickle
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from gta_grader.model import BrokenDeliverable, CannotGrade, describe
+from gta_grader.runtime.scratch import remove_scratch_of
 from gta_grader.runtime.secrets import child_environment
 
 _QUOTA = Path("/sys/fs/cgroup/cpu.max")
@@ -73,14 +76,16 @@ class Workers:
         if self._closed:
             raise CannotGrade("the job was stopped")
         with suppress(IndexError):
-            return self._idle.pop()
+            while (worker := self._idle.pop()).poll() is not None:  # Killed while it waited.
+                self._end(worker)
+            return worker
         # -P keeps the working directory, which may hold an agent's code, off the import path.
         worker = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=child_environment(),
+            env=child_environment() | {"TMPDIR": tempfile.gettempdir()},
             start_new_session=True,
         )
         self._started.add(worker)
@@ -90,6 +95,7 @@ class Workers:
         self._started.discard(worker)
         with suppress(OSError), worker:
             _kill(worker)
+        remove_scratch_of(worker.pid)
 
 
 def _kill(worker: "subprocess.Popen[bytes]") -> None:
@@ -100,7 +106,18 @@ def _kill(worker: "subprocess.Popen[bytes]") -> None:
             os.killpg(worker.pid, signal.SIGKILL)
 
 
+def _end_with(parent: int) -> None:
+    """A killed job cannot end a call that hangs, nor the programs that it started."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    remove_scratch_of(os.getpid())
+    os.killpg(0, signal.SIGKILL)
+
+
 def _serve() -> None:
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    # On a full disk, tempfile would move on to other places, and in the end to the working directory.
+    tempfile.tempdir = os.environ["TMPDIR"]
     # Libraries print; only replies may travel on the pipe.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -110,8 +127,8 @@ def _serve() -> None:
             module, name = function.split(":")
             try:
                 result = getattr(import_module(module), name)(*arguments)
-            except BrokenDeliverable as fault:
-                result = BrokenDeliverable(str(fault))
+            except (BrokenDeliverable, CannotGrade) as fault:
+                result = type(fault)(str(fault))
             except BaseException as fault:  # A Rust panic is not an Exception.
                 result = CannotGrade(describe(fault))
             pickle.dump(result, replies)

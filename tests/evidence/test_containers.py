@@ -87,3 +87,24 @@ def test_a_notebook_shows_its_cells_and_their_richest_outputs(exhibit_of):
     assert words_of(exhibit.document.hidden) == "Draft"
     assert [table.rows for table in exhibit.tables()] == [[["a", "1"]]]
     assert [picture.location for picture in exhibit.pictures(4)] == ["cell 2 output"]
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a.tgz"])
+def test_a_bomb_is_refused_before_any_of_it_is_written(source_of, monkeypatch, name):
+    data = b"x" * 3_000_000
+    if name == "a.tgz":
+        with tarfile.open(fileobj=(packed := BytesIO()), mode="w") as tar:
+            for number in range(3):
+                (member := tarfile.TarInfo(f"{number}.txt")).size = 1_000_000
+                tar.addfile(member, BytesIO(data))
+        data = packed.getvalue()
+    monkeypatch.setattr(limits, "ARCHIVE_BYTES", 2_500_000)
+    monkeypatch.setattr(archive._Unpacker, "_store", lambda *_: pytest.fail("it was written"))
+    with pytest.raises(CannotGrade, match="unpacked bytes"):
+        archive.read(source_of(name, gzip.compress(data)))
+
+
+def test_one_compressed_file_under_two_names_is_read_as_each(evidence_of):
+    data = gzip.compress(b"Kiln,412")
+    files = evidence_of({"a.csv.gz": data, "b.txt.gz": data}).files
+    assert [one.document.text for one in files] == ["Kiln\t412", "Kiln,412"]

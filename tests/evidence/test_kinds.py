@@ -109,7 +109,7 @@ def test_a_file_that_vanishes_costs_only_itself(tmp_path, library):
     files["b.txt"].unlink()
     here, gone = open_files(files, library)
     assert here.document.text == "Here"
-    assert "No such file" in gone.document.unread
+    assert "b.txt changed or vanished" in gone.document.unread
 
 
 @pytest.mark.needs("tesseract")

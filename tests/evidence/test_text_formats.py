@@ -1,9 +1,11 @@
 import csv
 import json
+import sys
 from io import StringIO
 
 import pytest
 
+from gta_grader.evidence.decoding import decode
 from gta_grader.evidence.delimited import header_index, read_rows
 from tests.evidence.samples import words_of
 
@@ -69,6 +71,8 @@ def test_json_escapes_are_spelled_out(exhibit_of):
         "<div hidden>\n\nKiln 412\n\n</div>",
         '<font color="#FFFFFF">Kiln 412</font>',
         '<p style="font-size:1px">Kiln 412</p>',
+        '<style>.note { display: none }</style>\n\n<span class="a note">Kiln 412</span>',
+        "<div id=x><b>Kiln 412</b></div>\n\n<STYLE>#x b { color: #fff }</STYLE>",
         "- item\n\n    <!-- Kiln 412 -->",
     ],
 )
@@ -92,12 +96,18 @@ def test_markdown_that_a_viewer_hides(exhibit_of, markup):
         '<p class="hidden-costs" title="hidden">Kiln 412</p>',
         'See [the kiln][k].\n\n[k]: https://example.org "Kiln 412"',
         "[1]: Kiln 412 annual report",
+        '`<style>.note { display: none }</style>` <span class="note">Kiln 412</span>',
         "List<String> and a < b > c",
     ],
 )
 def test_markdown_that_a_viewer_shows_is_kept_as_written(exhibit_of, markup):
     document = exhibit_of("a.md", f"Seen\n\n{markup}").document
     assert (document.text, document.hidden) == (f"Seen\n\n{markup}", ())
+
+
+@pytest.mark.parametrize("rules", [".other {display: none}", "body {background: navy} .note {color: white}"])
+def test_markdown_that_its_style_sheet_leaves_in_sight(exhibit_of, rules):
+    assert "Kiln" in exhibit_of("a.md", f"<style>{rules}</style>\n\n<b class=note>Kiln</b>").document.text
 
 
 def test_markdown_headings_tables_and_line_numbers(exhibit_of):
@@ -109,3 +119,24 @@ def test_markdown_headings_tables_and_line_numbers(exhibit_of):
     ]
     assert exhibit.document.hidden[0].location == "lines 3-4"
     assert [table.rows for table in exhibit.tables()] == [[["a", "b"], ["1", "x | y"]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("売上の合計は四十万円です。", "cp932"),
+        ("商品,数\nケトル,3\n①合計,3", "cp932"),
+        ("분기 매출 보고서입니다", "cp949"),
+        ("八月份銷售下降，因為水壺缺貨。", "big5"),
+        ("八月份销售下降，因为水壶缺货。", "gb18030"),
+        ("Отчёт о продажах за квартал", "cp1251"),
+        *((f"1;{word};3\n" * 9, "cp1252") for word in ("Málaga", "it’s", "Hélène", "référence", "£5", "Größe")),
+    ],
+)
+def test_text_in_an_older_encoding(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_valid_utf8_needs_no_detector(monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert decode("\ufeffZürich\r\n東京".encode()) == "Zürich\n東京"

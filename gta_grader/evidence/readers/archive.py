@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import shutil
 import tarfile
 import zipfile
 import zlib
@@ -11,12 +12,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.document import Document, Passage, Picture, Source, Table, spread
 from gta_grader.evidence.kinds import Kind, kind_of
+from gta_grader.evidence.mishaps import mishap, work_folder
 from gta_grader.evidence.readers.parts import joined, within
 from gta_grader.evidence.readers.text import placed_passages
 from gta_grader.evidence.signatures import read_head
@@ -24,7 +25,7 @@ from gta_grader.model import BrokenDeliverable, CannotGrade, describe
 
 _LITTER = frozenset({"__MACOSX", ".DS_Store", "Thumbs.db", ".git", "__pycache__", "node_modules"})
 _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, OSError, lzma.LZMAError, zlib.error, EOFError)
 
 
 def read(source: Source) -> Document:
@@ -86,15 +87,17 @@ def _read_member(member: Source) -> Document:
         document: Document = _reader(kind).read(member)
     except BrokenDeliverable as fault:
         return Document(kind="unknown", broken=str(fault))
+    except CannotGrade as fault:
+        return Document(kind="unknown", unread=str(fault))
     except Exception as fault:
-        return Document(kind="unknown", unread=describe(fault))
+        return Document(kind="unknown", unread=str(mishap(describe(fault))))
     return document
 
 
 @contextmanager
 def _unpacked(source: Source) -> Iterator[list[Source]]:
-    with TemporaryDirectory(prefix="gta-grader-") as folder:
-        files = _Unpacker(Path(folder)).unpack(source, depth=1)
+    with work_folder() as folder:
+        files = _Unpacker(folder).unpack(source, depth=1)
         yield [Source(files[name], name, files) for name in sorted(files)]
 
 
@@ -103,13 +106,15 @@ class _Unpacker:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._members = self._bytes = 0
+        self._stored = self._members = self._bytes = 0
 
     def unpack(self, archive: Source, depth: int) -> dict[str, Path]:
         limits.check(depth, limits.ARCHIVE_DEPTH, "levels of archives")
         try:
             stored = {name: self._store(stream) for name, stream in self._entries(archive)}
         except _DAMAGE as error:
+            if isinstance(error, OSError) and error.errno:  # The system's failure. A decompressor's has no number.
+                raise
             raise BrokenDeliverable(f"the archive is damaged: {error}") from None
         if not stored:
             raise BrokenDeliverable("the archive holds no files")
@@ -122,35 +127,40 @@ class _Unpacker:
         return files
 
     def _entries(self, archive: Source) -> Iterator[tuple[str, Any]]:
+        """An archive is measured whole before any of it is written."""
         if kind_of(archive).name == "zip":
             with zipfile.ZipFile(archive.path) as zipped:
                 limits.check_archive(zipped)
-                for entry in zipped.infolist():
-                    if entry.flag_bits & 1:
-                        raise BrokenDeliverable("the archive is locked with a password")
-                    if not entry.is_dir() and (name := _clean(entry.filename)):
-                        yield name, zipped.open(entry)
+                if any(entry.flag_bits & 1 for entry in zipped.infolist()):
+                    raise BrokenDeliverable("the archive is locked with a password")
+                entries = [entry for entry in zipped.infolist() if not entry.is_dir() and _clean(entry.filename)]
+                self._count(len(entries), sum(entry.file_size for entry in entries))
+                yield from ((_clean(entry.filename), zipped.open(entry)) for entry in entries)
         elif tarfile.is_tarfile(archive.path):
             with tarfile.open(archive.path) as tarred:
-                for count, member in enumerate(tarred, 1):
-                    # What is skipped must be decompressed too.
-                    limits.check(count, limits.ARCHIVE_MEMBERS, "archive members")
-                    limits.check(member.offset_data + member.size, limits.ARCHIVE_BYTES, "unpacked bytes")
-                    if member.isfile() and (name := _clean(member.name)):
-                        yield name, tarred.extractfile(member)
+                for member in tarred:  # What is skipped must be decompressed too.
+                    self._count(1, member.size)
+                members = (member for member in tarred if member.isfile() and _clean(member.name))
+                yield from ((_clean(member.name), tarred.extractfile(member)) for member in members)
         elif decompress := _DECOMPRESSORS.get(read_head(archive.path)[:2]):  # One file, such as data.csv.gz
+            self._count(1, 0)
+            with decompress(archive.path) as stream:  # It states no size that can be trusted.
+                while block := stream.read(limits.MEGABYTE):
+                    self._count(0, len(block))
             yield PurePosixPath(archive.name).stem, decompress(archive.path)
         else:
             raise BrokenDeliverable("the file is not an archive")
 
-    def _store(self, stream: Any) -> Path:
-        self._members += 1
+    def _count(self, members: int, size: int) -> None:
+        self._members, self._bytes = self._members + members, self._bytes + size
         limits.check(self._members, limits.ARCHIVE_MEMBERS, "archive members")
-        path = self._folder / str(self._members)
+        limits.check(self._bytes, limits.ARCHIVE_BYTES, "unpacked bytes")
+
+    def _store(self, stream: Any) -> Path:
+        self._stored += 1
+        path = self._folder / str(self._stored)
         with stream, path.open("wb") as file:
-            while block := stream.read(limits.MEGABYTE):
-                self._bytes += file.write(block)
-                limits.check(self._bytes, limits.ARCHIVE_BYTES, "unpacked bytes")
+            shutil.copyfileobj(stream, file)
         return path
 
 

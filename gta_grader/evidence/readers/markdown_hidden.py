@@ -1,7 +1,7 @@
 """What a Markdown viewer would not show: comments, unused link definitions and hidden HTML."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from gta_grader.evidence.document import Passage
 from gta_grader.evidence.styles import declarations, is_concealed
@@ -10,6 +10,9 @@ _CODE_SPAN = re.compile(r"(?<![`\\])(`++)(?:[^\n]|\n(?!\n)){1,1000}?(?<!`)\1(?!`
 _INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)[^\n]*\n?)+")
 _MARKUP = re.compile(r"<(?<!\\<)(?:!--|(?P<closing>/)?(?P<tag>[a-zA-Z][a-zA-Z\d]*+)(?P<attributes>\s[^<>]*+)?>)")
 _MAY_HIDE = re.compile(r"<(?i:!--|script|style|template|[a-z][^<>]*?(?:hidden|style|color))")
+_STYLE_SHEET = re.compile(r"<(?i:style)\b")
+_OPENING = re.compile(r"<[a-zA-Z][a-zA-Z\d]*+(?=[\s>])")
+_PAGE = -1
 _ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
 _DEFINITION = re.compile(
     r"""^ {0,3}\[(?P<label>[^\[\]\n]+)\]:[ \t]*(?:<[^>\n]*>|\S+)"""
@@ -61,6 +64,8 @@ def _hidden_html(prose: str) -> Iterator[Span]:
     # For each open element: its tag, where it starts, whether it is hidden, and whether it has a fill behind it.
     opened: list[tuple[str, int, bool, bool]] = []
     offset, last_comment_end = 0, prose.rfind("-->")
+    ruled = _ruled_styles(prose) if _STYLE_SHEET.search(prose) else {}
+    is_page_filled = _is_filled(ruled.get(_PAGE, {}))
     while markup := _MARKUP.search(prose, offset):
         start, offset = markup.span()
         tag = (markup["tag"] or "").lower()
@@ -76,13 +81,30 @@ def _hidden_html(prose: str) -> Iterator[Span]:
                 del opened[-depth:]
         elif tag not in _VOID:
             given = {found[0].lower(): "".join(found[1:]) for found in _ATTRIBUTE.findall(markup["attributes"] or "")}
-            style = declarations(given)
-            filled = bool(opened and opened[-1][3]) or any(name.startswith("background") for name in style)
+            style = ruled.get(start, {}) | declarations(given)
+            filled = (opened[-1][3] if opened else is_page_filled) or _is_filled(style)
             opened.append((tag, start, tag in _NEVER_SHOWN or is_concealed(style, on_white=not filled), filled))
     # A tag that is never closed is more often one that the text mentions, unless it stands as a block of its own.
     for tag, start, concealed, _ in opened:
         if concealed and tag not in _NEVER_SHOWN and prose[start - 1 : start] in ("", "\n"):
             yield start, len(prose)
+
+
+def _is_filled(style: Mapping[str, str]) -> bool:
+    return any(name.startswith("background") for name in style)
+
+
+def _ruled_styles(prose: str) -> dict[int, dict[str, str]]:
+    """What the text's own style sheets say of each tag, by where it starts."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    from gta_grader.evidence.readers.html.static import rule_styles
+
+    tree = LexborHTMLParser(_OPENING.sub(lambda tag: f'{tag[0]} data-starts="{tag.start()}" ', prose))
+    styles = rule_styles(tree)
+    tagged = ((node.attributes["data-starts"] or "", styles.get(node.mem_id, {})) for node in tree.css("[data-starts]"))
+    page = {name: value for node in tree.css("html, body") for name, value in styles.get(node.mem_id, {}).items()}
+    return {int(start): style for start, style in tagged if start.isdecimal()} | {_PAGE: page}
 
 
 def _unused_definitions(prose: str) -> Iterator[Span]:

@@ -1,6 +1,8 @@
 """Sound and video, through FFmpeg: length, streams, title, sampled frames and speech."""
 
+import errno
 import json
+import os
 import subprocess
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 from gta_grader.evidence import limits, ocr
 from gta_grader.evidence.document import Document, Passage, Picture, Source
 from gta_grader.evidence.imaging import to_picture
+from gta_grader.evidence.mishaps import mishap
 from gta_grader.model import BrokenDeliverable, CannotGrade, describe
 from gta_grader.runtime.extras import require_extra, require_program
 from gta_grader.runtime.secrets import child_environment
@@ -15,6 +18,8 @@ from gta_grader.runtime.secrets import child_environment
 _FRAMES = 8
 # A playlist could name other files or addresses, so only self-contained formats are opened.
 _FORMATS = "mov,matroska,avi,wav,mp3,flac,ogg,aac,aiff,asf,flv,mpeg,mpegts,mpegvideo,h264,gif,amr,ac3"
+# ffprobe exits with 1 for these too.
+_SYSTEM_FAULTS = tuple(map(os.strerror, (errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EACCES, errno.EAGAIN)))
 _OPTIONS = ("-v", "error", "-protocol_whitelist", "file", "-format_whitelist", _FORMATS)
 
 
@@ -40,8 +45,10 @@ def read(source: Source) -> Document:
         )
         try:
             passages += _speech(source)
-        except Exception as fault:  # All else about the file is still worth having.
-            gaps.append(describe(fault))
+        except CannotGrade as fault:  # All else about the file is still worth having.
+            gaps.append(str(fault))
+        except Exception as fault:
+            gaps.append(str(mishap(describe(fault))))
         if seconds > limits.SPEECH_SECONDS:
             gaps.append(f"speech past the limit of {limits.SPEECH_SECONDS:,} s was not transcribed")
     kind = "video" if video else "audio"
@@ -118,6 +125,6 @@ def _run(program: str, source: Source, *, before: tuple[str, ...] = (), after: t
     if done.returncode == 0:
         return done.stdout
     cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].replace(f"{address}: ", "")
-    if program == "ffprobe" and done.returncode > 0:
+    if program == "ffprobe" and done.returncode == 1 and not cause.endswith(_SYSTEM_FAULTS):
         raise BrokenDeliverable(f"the recording is damaged: {cause}")
-    raise CannotGrade(f"{program} failed: {cause}")
+    raise mishap(f"{program} failed: {cause}")

@@ -7,17 +7,16 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import ctranslate2
 import numpy as np
 from ctranslate2.specs.whisper_spec import WhisperSpec
-from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from gta_grader.model import CannotGrade
+from gta_grader.evidence.mishaps import mishap, work_folder
+from gta_grader.runtime.hub import fetch_files
 
 _DEFAULT_MODEL = "openai/whisper-base"
 _FILES = ["config.json", "generation_config.json", "tokenizer.json", "model.safetensors"]
@@ -29,19 +28,19 @@ Weights = Mapping[str, Any]
 def load() -> tuple[Any, Tokenizer]:
     name = os.environ.get("GTA_GRADER_SPEECH_MODEL") or _DEFAULT_MODEL
     try:
-        folder = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=_FILES))
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        with TemporaryDirectory(prefix="gta-grader-") as converted:
-            _specify(folder, tokenizer).save(converted)
-            return ctranslate2.models.Whisper(converted, compute_type="int8", intra_threads=2), tokenizer
+        shape, generation, vocabulary, weights = fetch_files(name, _FILES, progress=False)
+        tokenizer = Tokenizer.from_file(str(vocabulary))
+        with work_folder() as converted:
+            settings = (json.loads(path.read_bytes()) for path in (shape, generation))
+            _specify(weights, tokenizer, *settings).save(str(converted))
+            return ctranslate2.models.Whisper(str(converted), compute_type="int8", intra_threads=2), tokenizer
     except Exception as fault:
         cause = str(fault).strip().partition("\n")[0]
-        raise CannotGrade(f"the speech model {name} could not be loaded: {cause}") from fault
+        raise mishap(f"the speech model {name} could not be loaded: {cause}") from fault
 
 
-def _specify(folder: Path, tokenizer: Tokenizer) -> Any:
-    shape, generation = (json.loads((folder / name).read_bytes()) for name in _FILES[:2])
-    stored = load_file(folder / "model.safetensors")
+def _specify(checkpoint: Path, tokenizer: Tokenizer, shape: Any, generation: Any) -> Any:
+    stored = load_file(checkpoint)
     weights = {name.removeprefix("model."): tensor.astype(np.float32, copy=False) for name, tensor in stored.items()}
     sizes = (shape[f"{side}_{size}"] for side in ("encoder", "decoder") for size in ("layers", "attention_heads"))
     spec = WhisperSpec(*sizes)

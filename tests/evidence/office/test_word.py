@@ -177,3 +177,20 @@ def test_damage_is_the_agents_failure_and_a_limit_is_ours(with_body, monkeypatch
     monkeypatch.setattr(limits, "OFFICE_PART_BYTES", 5_000)
     with pytest.raises(CannotGrade, match="limit of 5,000"):
         word.read(with_body(""))
+
+
+@pytest.mark.parametrize(
+    ("style", "seen"),
+    [
+        ("Light List Accent 1", {"00", "01"}),
+        ("Medium Shading 1 Accent 1", {"00", "01", "10", "11", "30", "31"}),
+        ("Medium Shading 2 Accent 1", {"00", "01", "10", "11", "20", "30", "31"}),
+        ("Table Grid", set()),
+    ],
+)
+def test_white_text_shows_only_where_a_tables_style_shades_the_cell(tmp_path, style, seen):
+    document = docx.Document()
+    for row, cells in enumerate(document.add_table(4, 2, style).rows):
+        for column, cell in enumerate(cells.cells):
+            cell.paragraphs[0].add_run(f"{row}{column}").font.color.rgb = docx.shared.RGBColor(255, 255, 255)
+    assert set(word.read(saved(document, tmp_path / "a.docx")).text.split()) == seen

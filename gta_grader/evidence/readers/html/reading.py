@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborHTMLParser
 
 from gta_grader.evidence.document import Document, Passage, Picture, Rendering, Source, Table
+from gta_grader.evidence.mishaps import mishap
 from gta_grader.evidence.readers.html import static
 from gta_grader.evidence.readers.html.flow import Flow
 from gta_grader.evidence.readers.html.source import source_passages
 from gta_grader.evidence.readers.text import text_of
+from gta_grader.model import describe
 from gta_grader.runtime.browser import has_browser, missing_browser, require_browser
 
 if TYPE_CHECKING:
@@ -74,8 +75,10 @@ def _read(source: Source) -> tuple[Document, list[Table]]:
             seen = await tab.look()
             flow, on_load, gaps = Flow(seen["events"]), _observations(tab, seen), tab.gaps
             if flow.hidden:
-                with suppress(Exception):  # A button that hangs or leaves the page must not cost what was seen.
+                try:
                     flow = Flow((await tab.look(explores=True))["events"])
+                except Exception as fault:  # A button that hangs or leaves the page must not cost what was seen.
+                    mishap(describe(fault))
             return flow, on_load, gaps
 
         flow, observations, gaps = visit(source, "text/html", act)

@@ -9,7 +9,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
-from typing import Any, TypeVar
+from pathlib import Path
+from tempfile import gettempdir
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote, unquote, urlsplit
 
 from playwright.async_api import Browser, Error, Locator, Page, Route
@@ -18,9 +20,12 @@ from gta_grader.evidence import limits
 from gta_grader.evidence.decoding import decode
 from gta_grader.evidence.document import Picture, Source, spread
 from gta_grader.evidence.imaging import LONGEST_SIDE, to_picture
-from gta_grader.evidence.steps import Step
+from gta_grader.evidence.mishaps import mishap, require_room
 from gta_grader.model import BrokenDeliverable, CannotGrade
 from gta_grader.runtime.browser import launch, start_playwright
+
+if TYPE_CHECKING:
+    from gta_grader.evidence.steps import Step
 
 Result = TypeVar("Result")
 
@@ -39,13 +44,17 @@ _browser: Browser | None = None
 
 def visit(source: Source, media_type: str, action: Callable[["Tab"], Awaitable[Result]]) -> Result:
     """Opens the file in a fresh profile of this process's one browser, which ends when its pipe to us closes."""
+    require_room(Path(gettempdir()))
     return _runner.run(_visit(source, media_type, action))
 
 
 async def _visit(source: Source, media_type: str, action: Callable[["Tab"], Awaitable[Result]]) -> Result:
     global _browser
     if _browser is None or not _browser.is_connected():
-        _browser = await launch(await start_playwright(), "Drawing a web page", offline=True)
+        try:
+            _browser = await launch(await start_playwright(), "Drawing a web page", offline=True)
+        except Error as error:
+            raise mishap(f"Chromium: {_first_line(error)}") from None
     context = await _browser.new_context(
         viewport={"width": _WIDTH, "height": _HEIGHT},
         service_workers="block",
@@ -59,9 +68,9 @@ async def _visit(source: Source, media_type: str, action: Callable[["Tab"], Awai
         await tab.load()
         return await action(tab)
     except TimeoutError:
-        raise CannotGrade(f"drawing the page passed the limit of {limits.PAGE_LOAD_SECONDS} s") from None
+        raise mishap(f"drawing the page passed the limit of {limits.PAGE_LOAD_SECONDS} s") from None
     except Error as error:
-        raise CannotGrade(f"Chromium: {_first_line(error)}") from None
+        raise mishap(f"Chromium: {_first_line(error)}") from None
     finally:
         with suppress(Error):
             await context.close()
@@ -73,8 +82,8 @@ class Tab:
         self._source = source
         self._media_type = media_type
         self.blocked: list[str] = []
-        # Those of the blocked that could have changed what the page says or does.
-        self._blocked_code: list[str] = []
+        # What we could not give it that might have changed what it says or does, and why.
+        self._lacking: list[str] = []
         self.missing: list[str] = []
         self.errors: list[str] = []
         self.dialogs: list[str] = []
@@ -91,18 +100,16 @@ class Tab:
 
     @property
     def gaps(self) -> tuple[str, ...]:
-        if not self._blocked_code:
-            return ()
-        return (f"the page may be incomplete: it loads {min(self._blocked_code)}, and the grader has no network",)
+        return (f"the page may be incomplete: it loads {min(self._lacking)}",) if self._lacking else ()
 
-    async def do(self, step: Step) -> None:
+    async def do(self, step: "Step") -> None:
         await self._within_time(self._do(step))
 
     async def _open(self) -> None:
         await self._page.goto(f"https://{_HOST}/{quote(self._source.name)}", wait_until="commit")
         await self._rest(_LOAD_PATIENCE_MS, scroll=True)
 
-    async def _do(self, step: Step) -> None:
+    async def _do(self, step: "Step") -> None:
         page, selector = self._page, step.click or step.fill or step.select
         visible = page.locator(f"css={selector}").filter(visible=True)
         try:
@@ -125,7 +132,7 @@ class Tab:
             raise self._failure(f"the step {{{step}}} cannot be done: {_first_line(error)}") from None
         await self._rest(_STEP_PATIENCE_MS)
 
-    async def _obstacle(self, step: Step, visible: Locator) -> str | None:
+    async def _obstacle(self, step: "Step", visible: Locator) -> str | None:
         """Counts tries, not seconds: each waits for the page's answer, so a busy machine gives it longer."""
         action = step.model_dump(exclude={"text"}) | {"text": str(step.text)}
         for _ in range(round(limits.STEP_SECONDS / _POLL_SECONDS)):
@@ -235,7 +242,7 @@ class Tab:
             else:
                 self.blocked.append(f"{address.netloc}{address.path}")
                 if request.resource_type in ("script", "fetch", "xhr"):
-                    self._blocked_code.append(self.blocked[-1])
+                    self._lacking.append(f"{self.blocked[-1]}, and the grader has no network")
                 self._unstyled |= request.resource_type in ("stylesheet", "script")
             # With "aborted", a page that tries to leave stays as it is.
             await route.abort("aborted" if request.is_navigation_request() else "failed")
@@ -253,7 +260,8 @@ class Tab:
         media_type = self._media_type if is_page else mimetypes.guess_type(name)[0] or "application/octet-stream"
         try:
             body = path.read_bytes()
-        except OSError:
+        except OSError as error:
+            self._lacking.append(str(mishap(f"{name}, which cannot be opened: {error.strerror}")))
             return {"status": 404}
         self._served_bytes += len(body)
         if media_type.startswith("text/") and not _DECLARES_ENCODING.search(body[:2_048]):

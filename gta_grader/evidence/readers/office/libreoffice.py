@@ -1,6 +1,5 @@
 """Runs LibreOffice on a copy of a file, with macros and links switched off."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -8,16 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.document import Picture, spread
+from gta_grader.evidence.mishaps import mishap, require_room, work_folder
 from gta_grader.evidence.readers.office.package import open_package
-from gta_grader.model import BrokenDeliverable, CannotGrade
+from gta_grader.model import BrokenDeliverable
 from gta_grader.runtime.extras import require_program
+from gta_grader.runtime.scratch import cache_folder
 from gta_grader.runtime.secrets import child_environment
 
 _SETTINGS = {
@@ -70,19 +70,22 @@ def converted(
 ) -> Iterator[Path]:
     """The file in the format `target`. `parts` take the place of those so named in an Open XML file."""
     program = require_program("soffice", "libreoffice", purpose)
-    with TemporaryDirectory(prefix="gta-grader-") as folder:
-        copy = Path(folder) / f"document.{kind}"
+    with work_folder() as folder:
+        copy = folder / f"document.{kind}"
         if kind in _OOXML:
             _copy_without_links(path, copy, parts or {})
         else:
             _copy(path, copy)
         if result := _convert(program, copy, target):
-            yield result
+            try:
+                yield result
+            except BrokenDeliverable as fault:
+                raise mishap(f"LibreOffice's copy could not be read: {fault}") from fault
         # We have read an Open XML file ourselves. Another is to blame only if LibreOffice opens a sound one.
         elif kind not in _OOXML and _convert(program, _blank(copy), target):
             raise BrokenDeliverable(f"the {kind.upper()} file is damaged or locked: LibreOffice cannot open it")
         else:
-            raise CannotGrade(f"LibreOffice could not open this {kind.upper()} file, or lacks the part that does")
+            raise mishap(f"LibreOffice could not open this {kind.upper()} file, or lacks the part that does")
 
 
 def _convert(program: str, path: Path, target: str) -> Path | None:
@@ -95,11 +98,13 @@ def _convert(program: str, path: Path, target: str) -> Path | None:
         command = [program, *options, "--convert-to", target, "--outdir", str(result.parent), str(path)]
         # The worker's time limit serves here too: it ends the whole group, and soffice starts a child of its own.
         done = subprocess.run(command, input=b"", capture_output=True, cwd=folder, env=environment, check=False)
-    if result.is_file():
+    # By now it has removed its own files, which take about three times the document's size.
+    require_room(folder, 3 * path.stat().st_size)
+    if result.is_file() and not done.returncode:
         return result
     if b"could not be loaded" in done.stdout + done.stderr:
         return None
-    raise CannotGrade(f"LibreOffice made no {target.upper()} of this file (exit {done.returncode})")
+    raise mishap(f"LibreOffice made no {target.upper()} of this file (exit {done.returncode})")
 
 
 def _blank(like: Path) -> Path:
@@ -141,14 +146,9 @@ def _profile(scratch: Path) -> Iterator[Path]:
     """One that no other conversion is using, since two would share one process. It is kept, as making it is slow."""
     from filelock import FileLock, Timeout
 
-    try:
-        root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "gta-grader/libreoffice"
-        root.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        root = scratch
-    number = 0
+    root, number = cache_folder("libreoffice") or scratch, 0
     while True:
-        lock = FileLock((root if os.access(root, os.W_OK) else scratch) / f"{number}.lock", blocking=False)
+        lock = FileLock(root / f"{number}.lock", blocking=False)
         with suppress(Timeout):
             lock.acquire()
             break

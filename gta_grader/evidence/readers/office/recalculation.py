@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import product
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
 from gta_grader.evidence import limits
+from gta_grader.evidence.mishaps import work_folder
 from gta_grader.evidence.readers.office import libreoffice
 from gta_grader.evidence.readers.office.doubts import Doubts, is_error, libreoffice_lacks
 from gta_grader.evidence.readers.office.package import attribute, is_true
 from gta_grader.evidence.readers.office.references import cell_name
 from gta_grader.evidence.readers.office.sheets import Address, Book, Formula, Position, Sheet, Value, open_book
-from gta_grader.model import BrokenDeliverable, CannotGrade
+from gta_grader.model import CannotGrade
 
 if TYPE_CHECKING:
     from ironcalc import Model
@@ -34,6 +34,7 @@ def recalculate(book: Book) -> list[str]:
         return []
     model = _load(book)
     results, cause = _by_libreoffice_alone(book) if model is None else _by_both(book, model)
+    del model  # It holds every cell.
     uncomputed: dict[Sheet, list[Position]] = {}
     for (index, row, column), value in results:
         sheet = book.sheets[index]
@@ -78,13 +79,16 @@ def _load(book: Book) -> "Model | None":
 
 @contextmanager
 def _without_comments(book: Book) -> Iterator[Path]:
-    """IronCalc refuses a workbook that names its comments by an absolute path, as openpyxl does."""
+    """IronCalc refuses a workbook that names its comments by an absolute path, as openpyxl does.
+
+    Nor can it open a path that is not UTF-8.
+    """
     package = book.package
-    if not any(package.related(sheet.part, "comments") for sheet in book.sheets):
+    if str(book.path).isprintable() and not any(package.related(sheet.part, "comments") for sheet in book.sheets):
         yield book.path
         return
-    with TemporaryDirectory(prefix="gta-grader-") as folder:
-        with ZipFile(path := Path(folder, "book.xlsx"), "w") as copy:
+    with work_folder() as folder:
+        with ZipFile(path := folder / "book.xlsx", "w") as copy:
             for name in package.archive.namelist():
                 data = package.archive.read(name)
                 copy.writestr(name, _COMMENTS_LINK.sub(b"", data) if name.endswith(".rels") else data)
@@ -121,8 +125,8 @@ def _by_both(book: Book, model: "Model") -> tuple[Iterator[tuple[Address, Value]
             del failed[address]  # It keeps its formula, since it may inherit its error from an uncomputed cell.
     _settle(model, failed)
     settled |= failed
-    values = ((at, _as_excel(settled[at] if at in settled else model.get_cell_value(*at))) for at in _addresses(book))
-    return values, cause
+    values = [_as_excel(settled[at] if at in settled else model.get_cell_value(*at)) for at in _addresses(book)]
+    return zip(_addresses(book), values, strict=True), cause
 
 
 def _settle(model: "Model", values: dict[Address, Value]) -> None:
@@ -156,12 +160,11 @@ def _by_libreoffice_alone(book: Book) -> tuple[Iterator[tuple[Address, Value]], 
 
 def _by_libreoffice(book: Book) -> dict[Address, Value]:
     values: dict[Address, Value] = dict.fromkeys(_addresses(book))
-    with libreoffice.converted(book.path, "xlsx", "xlsx", "computing these formulas") as path:
-        try:
-            with open_book(path) as computed:
-                values.update(entry for entry in _stored_values(computed) if entry[0] in values)
-        except BrokenDeliverable as fault:
-            raise CannotGrade(f"LibreOffice's copy could not be read: {fault}") from fault
+    with (
+        libreoffice.converted(book.path, "xlsx", "xlsx", "computing these formulas") as path,
+        open_book(path) as computed,
+    ):
+        values.update(entry for entry in _stored_values(computed) if entry[0] in values)
     return values
 
 

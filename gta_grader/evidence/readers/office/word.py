@@ -23,6 +23,7 @@ from gta_grader.evidence.readers.office.package import (
 )
 from gta_grader.evidence.readers.office.word_lines import DELETED, Line
 from gta_grader.evidence.readers.office.word_styles import Lists, Styles, is_on, stated, value
+from gta_grader.evidence.readers.office.word_tables import TableShading
 from gta_grader.model import BrokenDeliverable
 
 # A floating shape may lie behind any text on its page, which is at most about this many blocks away.
@@ -205,13 +206,15 @@ class _Walk:
         """A merged cell's text stands in its first position. A nested table follows as a table of its own."""
         self._tables += setting.seen
         place = ", ".join(filter(None, (setting.place, f"table {self._tables}" if setting.seen else "table")))
-        backdrop, flow, rows = self._styles.table_backdrop(table, setting.backdrop), _Flow(), []
-        for row, kept in _within(table, "tr"):
+        stored, flow, rows = list(_within(table, "tr")), _Flow(), []
+        shading = TableShading(self._styles, table, [row for row, _ in stored], setting.backdrop)
+        for number, (row, kept) in enumerate(stored):
             properties = row.find(W + "trPr")
             seen = setting.seen and kept and W + "del" not in stated(properties)
-            behind = self._styles.shaded(row.find(f"{W}tblPrEx/{W}shd"), backdrop)
             cells = [""] * min(integer(value(properties, "gridBefore")), limits.CELL_SPAN)
-            for cell, _ in _within(row, "tc"):
+            own = [cell for cell, _ in _within(row, "tc")]
+            for column, cell in enumerate(own):
+                behind = shading.behind(number, column, own)
                 cells += self._cell(cell, _Setting(setting.part, place, behind, seen), flow)
             if seen:
                 rows.append(cells)
@@ -220,9 +223,6 @@ class _Walk:
         self._anchored(flow)
 
     def _cell(self, cell: Element, setting: _Setting, flow: _Flow) -> list[str]:
-        shades = {self._styles.shaded(shading, setting.backdrop) for shading in cell.iterfind(f".//{W}tcPr/{W}shd")}
-        if shades or cell.find(W + "shd") is not None:
-            setting = replace(setting, backdrop=shades.pop() if len(shades) == 1 else None)
         for block, kept in _within(cell, "p", "tbl"):
             inner = setting if kept else replace(setting, seen=False)
             if block.tag == W + "tbl":

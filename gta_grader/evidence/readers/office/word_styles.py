@@ -88,21 +88,13 @@ class Styles:
         """What lies behind text once this shading is laid over the backdrop."""
         if shading is None:
             return backdrop
+        if shading.get(VAL) == "solid":  # The pattern covers the fill.
+            return self._colour(shading, "color", "themeColor", "theme")
         if shading.get(VAL, "clear") not in ("clear", "nil"):
             return None
         if shading.get(W + "fill", "auto") == "auto" and shading.get(W + "themeFill") is None:
             return backdrop
         return self._colour(shading, "fill", "themeFill", "themeFill")
-
-    def table_backdrop(self, table: Element, backdrop: Colour) -> Colour:
-        """Not known where the table's style shades any of its cells."""
-        properties = table.find(W + "tblPr")
-        shadings = (
-            shading for style in self._chain(value(properties, "tblStyle")) for shading in style.iter(W + "shd")
-        )
-        if any(self.shaded(shading, backdrop) != backdrop for shading in shadings):
-            return None
-        return self.shaded(stated(properties).get(W + "shd"), backdrop)
 
     def _colour(self, holder: Element, plain: str, themed: str, changes: str) -> Colour:
         name = holder.get(W + themed)
@@ -112,11 +104,12 @@ class Styles:
 
     def _inherited(self, style_id: str | None, kind: str) -> Format:
         if (style_id, kind) not in self._resolved:
-            layers = [stated(style.find(W + kind)) for style in self._chain(style_id)]
+            layers = [stated(style.find(W + kind)) for style in self.chain(style_id)]
             self._resolved[style_id, kind] = {tag: entry for layer in layers[::-1] for tag, entry in layer.items()}
         return self._resolved[style_id, kind]
 
-    def _chain(self, style_id: str | None) -> Iterator[Element]:
+    def chain(self, style_id: str | None) -> Iterator[Element]:
+        """A style, then those that it is based on."""
         seen: set[str | None] = {None}
         while style_id in self._styles and style_id not in seen:
             seen.add(style_id)

@@ -13,6 +13,7 @@ from pypdfium2 import raw
 from gta_grader.evidence import limits
 from gta_grader.evidence.document import Picture, Source, spread
 from gta_grader.evidence.imaging import LONGEST_SIDE, picture_of
+from gta_grader.evidence.mishaps import mishap
 from gta_grader.model import BrokenDeliverable
 
 # 144 dots an inch, at which small print is legible.
@@ -22,12 +23,15 @@ _PICTURE_SCALE = 2
 @contextmanager
 def open_pdf(path: Path) -> Iterator[pdfium.PdfDocument]:
     try:
-        with closing(pdfium.PdfDocument(path)) as pdf:
+        # pypdfium2 would take a leading ~ for a home folder.
+        with closing(pdfium.PdfDocument(path.absolute())) as pdf:
             limits.check(len(pdf), limits.PAGES, "pages")
             pdf.init_forms()
             yield pdf
     except pdfium.PdfiumError as error:
-        if error.err_code == raw.FPDF_ERR_PASSWORD:
+        if error.err_code == raw.FPDF_ERR_FILE:
+            raise mishap("PDFium could not open the file") from None
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise BrokenDeliverable("the PDF is locked with a password") from None
         raise BrokenDeliverable(f"the PDF is damaged: {error}") from None
 
