@@ -17,7 +17,6 @@ A rerun resumes, and the figures cover every finished seed in DIR. With a site e
 import argparse
 import json
 import os
-import re
 import sqlite3
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -117,31 +116,28 @@ class Policy:
         if node not in self._scripted:
             scripts = [] if place.steps is None else [self._right, *self._wrong]
             steps = {one[len(place.steps)]: None for one in scripts if one[: len(place.steps)] == place.steps}
-            found = [(await self._action(step, node.sight), step) for step in steps]
+            found = [(await self._action(step), step) for step in steps]
             self._scripted[node] = {action: step for action, step in found if action}
         by_step = {step: action for action, step in self._scripted[node].items()}
         right = by_step.pop(self._right[len(place.steps)], None) if self._is_right(place.steps) else None
         return right or Action("goto", text=place.url), list(by_step.values())
 
-    async def _action(self, step, sight):
+    async def _action(self, step):
         name, first, *rest = step
         if name in ("goto", "stop"):
             return Action(name, text=first.replace("__TRAC__", self._session.sites.addresses[0]))
-        number = await element_id(self._session.page, first, sight)
+        number = await element_id(self._session, first)
         return number and Action(name, number, *rest)
 
 
-async def element_id(page, selector, sight):
-    """By its role, its name and its place among their likes. None if the page does not show it."""
-    element = page.locator(selector).first
-    if not await element.is_visible():
+async def element_id(session, selector):
+    """In the latest observation, which knows its elements by Chromium's ids. None if the page does not show it."""
+    if not await session.page.locator(selector).evaluate_all("(all) => !!(window.wanted = all[0])"):
         return None
-    role, name = re.match(r"- '?(\w+)(?: (\"(?:\\.|[^\"])*\"))?", await element.aria_snapshot()).groups()
-    name = json.loads(name.replace("''", "'")) if name else ""
-    likes = page.get_by_role(role, name=name or re.compile("^$"), exact=True)
-    place = await likes.evaluate_all("(all, one) => all.indexOf(one)", await element.element_handle())
-    ids = [one.id for one in sight.elements.values() if (one.role, " ".join(one.name.split())) == (role, name)]
-    return ids[place]
+    window = session._window
+    handle = (await window.active.session.send("Runtime.evaluate", {"expression": "wanted"}))["result"]["objectId"]
+    found = (await window.active.session.send("DOM.describeNode", {"objectId": handle}))["node"]["backendNodeId"]
+    return next((node.id for node in window.nodes if node.backend == found and node.id), None)
 
 
 class Watched:
@@ -193,6 +189,11 @@ class Scripted(Agent):
         return Turn(final=answer or "", exit=search.tree.ending if answer is None else 0, records=records)
 
 
+def is_finished(folder):
+    """Then it is kept even if the site has moved to another port."""
+    return folder.results.exists() and all(one.success is not None for one in folder.read_results())
+
+
 def figures(out):
     outcomes, counts = defaultdict(dict), defaultdict(Counter)
     for results in sorted(out.glob("seed-*/results.jsonl")):
@@ -201,7 +202,7 @@ def figures(out):
             if (counted := results.parent / "runs" / one.run / one.task / "counts.json").exists():
                 counts[one.run].update(json.loads(counted.read_bytes()))
     if not outcomes:
-        return "No seed is finished."
+        return "no seed is finished"
 
     def entries(search, unit):
         """For each seed (0) or each task (1). An ungraded attempt may have gone either way."""
@@ -247,7 +248,7 @@ def main():
     runs = {str(line["task_id"]): line["runs"] for line in lines}
     # A wrong answer to these could be graded only by a model.
     configs = [one for one in json.loads(given.tasks.read_bytes()) if "fuzzy_match" not in json.dumps(one["eval"])]
-    given.out.mkdir(parents=True, exist_ok=True)
+    out = given.out / f"errors-{given.error_rate:g}-noise-{given.noise:g}"
     with TemporaryDirectory() as folder:
         tasks, sites = Path(folder, "tasks.json"), Path(folder, "sites.json")
         tasks.write_text(json.dumps(configs))
@@ -259,16 +260,17 @@ def main():
         sites.write_text(json.dumps({"trac": site}))
         os.environ |= {"GTA_GRADER_SITES": str(sites), "TRAC": given.site}
         for seed in range(given.first_seed, given.first_seed + given.seeds):
+            if is_finished(OutFolder(out / f"seed-{seed}")):
+                continue
             policy = {"seed": seed, "error_rate": given.error_rate, "noise": given.noise}
             agents = {
                 name: Scripted(PolicyOptions(**policy, **switches), runs, given.database)
                 for name, switches in SEARCHES.items()
             }
             # One at a time, so that whatever changes during a restore was changed by it.
-            gta_grader.run(tasks, agents, out=given.out / f"seed-{seed}", judge="none", agent_concurrency=1)
-            print(figures(given.out), flush=True)
-    if not given.seeds:
-        print(figures(given.out))
+            gta_grader.run(tasks, agents, out=out / f"seed-{seed}", judge="none", agent_concurrency=1)
+            print(figures(out), flush=True)
+    print(f"In the end, {figures(out)}")
 
 
 if __name__ == "__main__":
