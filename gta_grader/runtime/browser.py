@@ -21,6 +21,16 @@ NO_WEBRTC = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+_UNUSED_FEATURES = (
+    # Even headless, each window would load its address bar's pop-ups as web pages, which doubles a context's CPU time.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton",
+    "RenderDocument,SpareRendererForSitePerProcess",
+    # Chromium heeds only the last such switch, so these repeat Playwright's.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable",
+    "LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect",
+    "OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,SuppressFullscreenFromUnfocusedView",
+    "TcpPortRandomizationWin",
+)
 _sweepers: list["Popen[bytes]"] = []
 
 
@@ -84,7 +94,7 @@ async def launch(
     start = partial(
         playwright.chromium.launch,
         executable_path=require_browser(purpose),
-        args=[*(offline_flags(reach) if offline else ()), *flags],
+        args=[f"--disable-features={','.join(_UNUSED_FEATURES)}", *(offline_flags(reach) if offline else ()), *flags],
         env={**child_environment()},
     )
     try:

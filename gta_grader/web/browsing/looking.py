@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from gta_grader.web.browsing import tree
@@ -107,12 +108,17 @@ async def _in_window(tab: LiveTab, nodes: Sequence[Node]) -> list[Node]:
     def is_seen(bounds: Sequence[float]) -> bool:
         return bounds[1] < bottom and bounds[1] + bounds[3] > top
 
+    @cache
+    def units(text: int) -> bytes:
+        """Positions in a text count UTF-16 units."""
+        return str(snapshot["strings"][text]).encode("utf-16-le", "surrogatepass")
+
     seen = {backends[at]: is_seen(bounds) for at, bounds in zip(layout["nodeIndex"], layout["bounds"], strict=True)}
     lines: dict[int, list[str]] = {}
     for at, bounds, start, length in zip(*map(boxes.get, ("layoutIndex", "bounds", "start", "length")), strict=True):
         if is_seen(bounds) and layout["text"][at] >= 0:
-            text = snapshot["strings"][layout["text"][at]]
-            lines.setdefault(backends[layout["nodeIndex"][at]], []).append(text[start : start + length])
+            line = units(layout["text"][at])[2 * start : 2 * (start + length)].decode("utf-16-le", "replace")
+            lines.setdefault(backends[layout["nodeIndex"][at]], []).append(line.rstrip())
 
     kept = {nodes[0]}
     is_inside: dict[Node | None, bool] = {}
@@ -127,7 +133,9 @@ async def _in_window(tab: LiveTab, nodes: Sequence[Node]) -> list[Node]:
     def shortened(node: Node) -> Node:
         if max(len(node.name), len(node.value)) <= _LONGEST_IN_WINDOW:
             return node
-        name = "\n".join(lines.get(node.backend, ()))[: LONGEST_TEXT // 4] or node.name[:_LONGEST_IN_WINDOW]
+        name = (
+            "\n".join(filter(None, lines.get(node.backend, ())))[: LONGEST_TEXT // 4] or node.name[:_LONGEST_IN_WINDOW]
+        )
         return replace(node, name=name, value=node.value[:_LONGEST_IN_WINDOW])
 
     return [shortened(node) for node in nodes if node in kept]

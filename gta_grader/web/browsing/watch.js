@@ -81,6 +81,11 @@
     clearTimeout(id);
   };
 
+  // What a page reports as it is left is a beacon, by whichever means.
+  const { fetch } = window;
+  const isLeaving = () => /^(beforeunload|pagehide|visibilitychange|unload)$/.test(window.event?.type);
+  window.fetch = (...values) => (isLeaving() ? Promise.reject(new TypeError("Failed to fetch")) : fetch(...values));
+
   // Such as mailto:, which would start another program and makes no request that could be stopped.
   window.navigation?.addEventListener("navigate", (event) => {
     if (!/^(https?|blob|about|data):/.test(event.destination.url)) event.preventDefault();

@@ -133,7 +133,12 @@ class Window:
         match action.name:
             case "new_tab":
                 url = BLANK if action.text in ("", BLANK) else self._allowed(action.text)
-                await (await self._new_tab()).start_at(url, [])
+                before, tab = self.active, await self._new_tab()
+                await tab.start_at(url, [])
+                if url != BLANK and tab.page.url == BLANK:  # It was refused, or is a download.
+                    before.notices += tab.notices
+                    self.active = before
+                    await tab.page.close()
             case "tab_focus":
                 if action.target is None or not 0 <= action.target < len(self.tabs):
                     raise ActionFailed(f"there is no tab {action.target}")
