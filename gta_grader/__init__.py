@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gta_grader.api.calibrating import calibrate as calibrate
+    from gta_grader.api.comparing import compare as compare
     from gta_grader.api.converting import convert as convert
+    from gta_grader.api.exporting import export as export
     from gta_grader.api.grading import agrade as agrade
     from gta_grader.api.grading import grade as grade
     from gta_grader.api.linting import lint as lint
     from gta_grader.api.planning import aplan as aplan
     from gta_grader.api.planning import plan as plan
     from gta_grader.api.reading import read as read
+    from gta_grader.api.reporting import report as report
     from gta_grader.api.results import Results as Results
     from gta_grader.api.running import afeedback as afeedback
     from gta_grader.api.running import arun as arun

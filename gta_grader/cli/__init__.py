@@ -7,23 +7,58 @@ import sys
 from collections.abc import Sequence
 
 from gta_grader import __version__
-from gta_grader.cli import calibrate, compare, convert, export, grade, init, lint, plan, read, report, running, trace
+from gta_grader.cli import (
+    calibrate,
+    compare,
+    completion,
+    convert,
+    export,
+    grade,
+    harbor,
+    init,
+    lint,
+    plan,
+    read,
+    report,
+    running,
+    trace,
+)
 from gta_grader.cli.output import BAD_INPUT, INTERRUPTED, complain
 
-_COMMANDS = (grade, running, report, compare, export, calibrate, init, plan, lint, convert, read, trace)
+_COMMANDS = (
+    grade,
+    running,
+    report,
+    compare,
+    export,
+    calibrate,
+    init,
+    plan,
+    lint,
+    convert,
+    read,
+    trace,
+    harbor,
+    completion,
+)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="gta-grader",
         description="Grades the deliverables of AI agents against trees of checkpoints.",
-        epilog="Exit codes: 0 done; 1 below --fail-under; 2 bad input or set-up; 3 done, with something ungraded.",
+        epilog="Exit codes: 0 done; 1 below --fail-under, or a regression; 2 bad input or set-up; "
+        "3 done, with something ungraded.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for command in _COMMANDS:
         command.declare(commands.add_parser).set_defaults(execute=command.execute)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
 
     from gta_grader.model import InputError
 

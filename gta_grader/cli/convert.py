@@ -2,7 +2,7 @@
 
 import argparse
 
-from gta_grader.cli.output import DONE, AddParser, complain, show
+from gta_grader.cli.output import DONE, AddParser, complain, show, show_json
 
 
 def declare(add_parser: AddParser) -> argparse.ArgumentParser:
@@ -14,6 +14,7 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
     parser.add_argument("rubrics", metavar="RUBRICS", nargs="+", help="rubric files or folders; formats are recognised")
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder to write to")
     parser.add_argument("--overwrite", action="store_true", help="replace files in DIR that differ")
+    parser.add_argument("--json", action="store_true", help="print {rubrics: {id: file}, warnings} as JSON")
     return parser
 
 
@@ -22,6 +23,9 @@ def execute(options: argparse.Namespace) -> int:
 
     conversion = convert(options.rubrics, options.out, overwrite=options.overwrite)
     complain("warning", conversion.warnings)
+    if options.json:
+        show_json(conversion, indent=2)
+        return DONE
     count = len(conversion.rubrics)
     show(f"Wrote {count:,} {'rubric' if count == 1 else 'rubrics'} to {options.out}")
     return DONE

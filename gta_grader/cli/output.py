@@ -1,10 +1,11 @@
 """Exit codes, and printing that a deliverable's text cannot misuse."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
 DONE, BELOW_TARGET, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
 AddParser = Callable[..., argparse.ArgumentParser]
@@ -24,7 +25,16 @@ def show_json(value: object, *, indent: int | None = None) -> None:
     import json
     from dataclasses import asdict
 
-    print(json.dumps(value, default=asdict, indent=indent))
+    def plain(part: Any) -> object:
+        return os.fspath(part) if isinstance(part, os.PathLike) else asdict(part)
+
+    print(json.dumps(value, default=plain, indent=indent))
+
+
+def hint(text: str) -> None:
+    """What to do next, which only a person at a terminal has a use for."""
+    if sys.stdout.isatty():
+        show(text)
 
 
 def complain(level: str, lines: Sequence[str]) -> None:

@@ -3,8 +3,9 @@
 import argparse
 
 from gta_grader.cli.judge_options import add_model_options, judge_settings
-from gta_grader.cli.output import DONE, INCOMPLETE, AddParser, complain, show
+from gta_grader.cli.output import DONE, INCOMPLETE, AddParser, complain, hint, show, show_json
 
+_FACTS = ("out", "failed", "warnings", "requests", "cost")
 _OWN = ("out", "inputs", "tasks", "deepen", "propose_checks", "max_depth", "max_leaves", "force")
 
 
@@ -24,6 +25,7 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
     add("--propose-checks", action="store_true", help="keep the rubric, and give checks to leaves that code can decide")
     add("--max-depth", type=int, metavar="N", help="most levels of new checkpoints (default 4)")
     add("--max-leaves", type=int, metavar="N", help="most new leaves for a task (default 40)")
+    add("--json", action="store_true", help="print {out, tasks: [id], failed, warnings, requests, cost} as JSON")
     add_model_options(parser, "the chat model that plans (default: EVAL_OPENAI_MODEL), or MODEL@URL")
     return parser
 
@@ -35,9 +37,14 @@ def execute(options: argparse.Namespace) -> int:
     result = plan(options.goal, **given, **judge_settings(options))
     complain("warning", result.warnings)
     complain("failed", [f"{name}: {cause}" for name, cause in result.failed.items()])
-    show(str(result))
-    if result.failed:
-        show(f"Run the same command{' with --force' if result.tasks else ''} to ask only for what is missing.")
-    elif result.tasks:
-        show(f"Read it, then test it: gta-grader lint {result.out}")
+    if options.json:
+        show_json(
+            {name: getattr(result, name) for name in _FACTS} | {"tasks": [one.id for one in result.tasks]}, indent=2
+        )
+    else:
+        show(str(result))
+        if result.failed:
+            show(f"Run the same command{' with --force' if result.tasks else ''} to ask only for what is missing.")
+        elif result.tasks:
+            hint(f"Read it, then test it: gta-grader lint {result.out}")
     return INCOMPLETE if result.failed else DONE
