@@ -12,12 +12,9 @@ SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "bil
 
 def value_of(words: Iterable[str]) -> int:
     """Of the lower-case words of one number. Others, such as "a" and "and", add nothing."""
-    total, group = 0, None
+    total = group = 0
     for word in words:
-        if word in COUNTS:
-            group = (group or 0) + COUNTS[word]
-        elif word in SCALES:
-            group = (1 if group is None else group) * SCALES[word]
-            if SCALES[word] >= 1_000:
-                total, group = total + group, None
-    return total + (group or 0)
+        group = (group or 1) * SCALES[word] if word in SCALES else group + COUNTS.get(word, 0)
+        if SCALES.get(word, 0) >= 1_000:
+            total, group = total + group, 0
+    return total + group

@@ -9,9 +9,15 @@ if TYPE_CHECKING:
 
 
 class Templates:
-    def __init__(self, package: str, filters: Mapping[str, Callable[..., object]] | None = None, **options: Any):
+    def __init__(
+        self,
+        package: str,
+        filters: Mapping[str, Callable[..., object]] | None = None,
+        constants: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> None:
         """`options` are those of Jinja's Environment, such as `finalize`."""
-        self._package, self._filters = package, filters or {}
+        self._package, self._filters, self._constants = package, filters or {}, constants or {}
         self._options = {"trim_blocks": True, "auto_reload": False, **options}
 
     def render(self, name: str, /, **values: object) -> str:
@@ -36,4 +42,5 @@ class Templates:
 
         environment = Environment(loader=DictLoader(self.sources), undefined=StrictUndefined, **self._options)
         environment.filters.update(self._filters)
+        environment.globals.update(self._constants)
         return environment

@@ -14,7 +14,7 @@ _MAX_VALUES_FROM_ALIASES = 5_000_000
 _PLAIN_VALUES = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?(0|[1-9][0-9]{0,99})",
+    "int": r"[-+]?(0|[1-9][0-9]{0,999})",
     "float": r"[-+]?([0-9]*\.[0-9]+([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+|\.inf|\.nan)",
     "merge": r"<<",
 }
@@ -86,7 +86,7 @@ def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 
 
 def _hint(error: yaml.MarkedYAMLError) -> str:
-    if "alias" in f"{error.context} {error.problem}":
+    if re.search(r"alias\b", f"{error.context} {error.problem}"):
         return ' (a pattern that starts with * must be in quotes: "*.docx")'
     if "mapping values" in str(error.problem):
         return ' (text that holds ": " must be in quotes)'

@@ -101,8 +101,8 @@ def _resolve_references(resource: Resource[Any], resolver: "Resolver[Any]") -> N
     for keyword in ("$ref", "$dynamicRef"):
         if isinstance(resource.contents, dict) and (target := resource.contents.get(keyword)):
             try:
-                resolver.lookup(target)
-            except Unresolvable:
+                resolver.lookup(str(target))
+            except (Unresolvable, TypeError, ValueError):  # A pointer may lead into a number or a text.
                 raise ValueError(f"{keyword} {target!r} is not within the schema, and nothing is fetched") from None
     for child in resource.subresources():
         _resolve_references(child, resolver.in_subresource(child))

@@ -10,7 +10,7 @@ _BELOW_100 = rf"(?:(?:{'|'.join(TENS)})[ -](?:{'|'.join(UNITS)})|{'|'.join(COUNT
 _SCALE = rf"(?:{'|'.join(SCALES)})\b"
 _NUMBER = re.compile(
     rf"\b(?=[zotfsenma])(?P<minus>minus )?"
-    rf"(?P<words>(?:{_BELOW_100}|a(?= {_SCALE}))(?:[ -]{_SCALE}(?:(?: and)? {_BELOW_100})?){{0,12}})"
+    rf"(?P<words>zero\b|(?:{_BELOW_100}|a(?= {_SCALE}))(?:[ -]{_SCALE}(?:(?: and)? {_BELOW_100})?){{0,12}})"
     rf"(?P<part>[ -](?:point(?: {_BELOW_100})+|and a half|(?:hal(?:f|ves)|thirds?|fifths?|tenths?|quarters? of)\b))?"
     r"(?P<percent> per ?cent\b)?",
     re.IGNORECASE,

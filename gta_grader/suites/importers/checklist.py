@@ -14,7 +14,7 @@ from gta_grader.suites.importers.trees import Data, add_imported, yes_or_no
 from gta_grader.suites.suite import Suite
 
 UNITS = r"(?:points?|pts?\.?|marks?|punkte?|puntos?|分)"
-_UNIT = re.compile(rf"\s*(?:{UNITS}|%)\Z", re.IGNORECASE)
+_UNIT = re.compile(rf"(?:{UNITS}|%)\Z", re.IGNORECASE)
 _TOTAL = re.compile(
     r"(?:(?:(?:grand|overall|section|sub)[ -]?)?totals?|sum|summe|gesamt|合计|总计|总分|max(?:imum|\.)?(?= ))"
     r"(?: (?:points?|score|marks?|weight|possible|available))*(?: ?\(.*\))?"
@@ -23,6 +23,8 @@ _TOTAL = re.compile(
 )
 _PENALTY = re.compile(r"(?:point )?(?:penalt(?:y|ies)|deductions?|abzug|abzüge|扣分项?)", re.IGNORECASE)
 _GOAL = re.compile(r"(?:goal|prompt|task|assignment|brief|instructions?|objective)\b", re.IGNORECASE)
+_MOST_POINTS = 10**9
+_MOST_NAMED = 20
 
 
 @dataclass(slots=True)
@@ -74,13 +76,15 @@ def walk(items: Sequence[Item]) -> Iterator[Item]:
 
 
 def points_of(text: str, place: str, numerals: Numerals) -> float:
-    found = numerals.whole(_UNIT.sub("", plain(text).strip()))
+    found = numerals.whole(_UNIT.sub("", plain(text).strip()).rstrip())
     if not found:
-        raise InputError(f"{place}: the points must be a number, not {text!r}")
+        raise InputError(f"{place}: the points must be a number, not {text[:60]!r}")
     if found[0].doubt:
         raise InputError(
             f"{place}: the points {text!r} may have a decimal or a thousands mark; write them without doubt"
         )
+    if abs(found[0].values[0]) > _MOST_POINTS:
+        raise InputError(f"{place}: the points {text!r} are past the limit of {_MOST_POINTS:,}")
     return found[0].values[0]
 
 
@@ -105,8 +109,10 @@ def _add(checklist: Checklist, name: str, folder: Path, suite: Suite) -> None:
     goal = checklist.goal or f"Deliver the work that the checklist {name!r} describes."
     task = {"id": name, "goal": goal, "scoring": "checklist", "checkpoints": parts}
     add_imported(suite, task, folder, where, checklist.omitted)
-    for item in unpriced:
+    for item in unpriced[:_MOST_NAMED]:
         suite.remark(name, f"{item.text[:60]!r} states no points, so it counts 1", lambda _: item.place)  # noqa: B023
+    if more := unpriced[_MOST_NAMED:]:
+        suite.remark(name, f"{len(more):,} more criteria state no points, so each counts 1", lambda _: more[0].place)
 
 
 def _unpriced(items: Sequence[Item], *, share_points: bool = False) -> Iterator[Item]:

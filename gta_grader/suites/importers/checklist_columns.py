@@ -31,7 +31,7 @@ _OF_RESULTS = frozenset({"run", "model", "agent", "verdict", "label", "judge", "
 
 
 def _key(name: str) -> str:
-    return " ".join(word.removesuffix("s") for word in column_key(_ASIDES.sub(" ", name)).split())
+    return " ".join(word.removesuffix("s") for word in column_key(_ASIDES.sub(" ", name[:100])).split())
 
 
 _KEYS = {role: [_key(name) for name in names.split(", ")] for role, names in _NAMES.items()}
@@ -61,7 +61,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> Header | None:
 
 
 def _header(index: int, row: Sequence[str]) -> Header:
-    keys = [_key(cell[:100]) for cell in row]
+    keys = [_key(cell) for cell in row]
     found = {role: next((keys.index(name) for name in names if name in keys), None) for role, names in _KEYS.items()}
     columns = {role: position for role, position in found.items() if position is not None}
     if columns.keys() - {"id", "section"} == {"task", "points"}:  # Then each task is a criterion.

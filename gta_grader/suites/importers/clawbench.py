@@ -16,7 +16,7 @@ from gta_grader.suites.importers.workspace import assets_of, folder_with
 
 # Its harness fills in values such as {port}, and some commands import the harness.
 _NEEDS_THE_HARNESS = re.compile(r"(?<![$\\])\{[A-Za-z_]\w*\}|\b(claw|shell)bench\.")
-_REPLY_FORMAT = re.compile(r"^\s*Return JSON.*$", re.MULTILINE)
+_REPLY_FORMAT = re.compile(r"^[ \t]*Return JSON.*$", re.MULTILINE)
 
 
 class _Assertion(Shape):

@@ -13,6 +13,7 @@ from gta_grader.evidence.delimited import read_rows
 from gta_grader.evidence.readers.office.references import cell_name
 from gta_grader.evidence.records import read_text
 from gta_grader.model import BrokenDeliverable, CannotGrade, InputError
+from gta_grader.model.task import MAX_DEPTH
 from gta_grader.suites.importers import pinchbench
 from gta_grader.suites.importers.checklist import UNITS, Checklist, add_checklists
 from gta_grader.suites.importers.checklist_columns import Header, find_header
@@ -43,8 +44,14 @@ class Look(IntEnum):
 
 def read(path: Path, suite: Suite, name: str = "") -> None:
     """`name` is for a checklist that gives no task id; by default it is the file's. Raises InputError."""
-    name = name or path.stem
     suite.sources.add(path)
+    try:
+        _read(path, suite, name or path.stem)
+    except RecursionError:
+        raise InputError(f"{path}: the criteria are nested past the limit of {MAX_DEPTH} levels") from None
+
+
+def _read(path: Path, suite: Suite, name: str) -> None:
     if path.suffix.lower() not in _MARKDOWN:
         add_checklists(_from_tables(path), name, path.parent, suite)
     elif pinchbench.recognises(text := read_text(path)):

@@ -14,7 +14,7 @@ from gta_grader.suites.importers.trees import Data, add_imported, not_imported, 
 from gta_grader.suites.importers.workspace import assets_of, folder_with
 from gta_grader.suites.suite import Suite
 
-_CRITERION = re.compile(r"Criterion\s*\d*\s*[:.-]\s*(.*)", re.IGNORECASE)
+_CRITERION = re.compile(r"Criterion\s*+\d*\s*[:.-]\s*(.*)", re.IGNORECASE)
 _WEIGHT = re.compile(r"\(Weight:?\s*(\d+(?:\.\d+)?)\s*%?\)", re.IGNORECASE)
 _LEVEL = re.compile(r"\*\*Score (1(?:\.0+)?|0(?:\.\d+)?)(?:\*\*:|:\*\*)")
 
