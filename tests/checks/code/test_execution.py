@@ -3,6 +3,7 @@ import pytest
 from gta_grader.checks import parse_check
 from gta_grader.model import CannotGrade
 from gta_grader.runtime import sandbox
+from tests.conftest import write_files
 
 TESTS = """
 from solution import double
@@ -117,3 +118,9 @@ def test_the_fingerprint_follows_the_authors_files(tmp_path):
         return parse_check({"type": "command", "run": "sh tests/a.sh", "files": ["tests"]}, tmp_path).fingerprint()
 
     assert fingerprint("exit 0") == fingerprint("exit 0") != fingerprint("exit 1")
+
+
+def test_inputs_from_outside_the_rubrics_folder_lie_where_the_agent_had_them(grade_task, tmp_path):
+    write_files(tmp_path.with_name(f"{tmp_path.name}-data"), {"2024/orders.csv": "a\n1"})
+    leaves = [{"id": "a", "check": {"type": "command", "run": f"test -f {tmp_path.name}-data/2024/orders.csv"}}]
+    assert grade_task(leaves, {"a.txt": "Done."}, task={"inputs": [f"../{tmp_path.name}-data"]}).score == 10
