@@ -35,11 +35,12 @@ def report(out: PathLike, *, megabytes: float = DEFAULT_MEGABYTES) -> Report:
         raise InputError(f"megabytes: must be 0 or more, not {megabytes}")
     folder = OutFolder(Path(out).expanduser())
     summary, notes = folder.read_summary(), list[str]()
+    names = _graded_tasks(folder, summary)
     remember_keys()
     try:
         with closing(Store(folder.store)) as store, closing(Library(store)) as library:
             tasks = _reopened_tasks(folder, summary, notes)
-            runs = list(_reopened_runs(folder, summary, _with_stand_ins(folder, tasks), notes))
+            runs = list(_reopened_runs(folder, summary, _with_stand_ins(names, tasks), notes))
             shelf = _shelf(summary, runs, library, is_just_graded=False)
             left_out = write_report(folder, summary, tasks, shelf, megabytes=megabytes, notes=list(map(redact, notes)))
     except OSError as error:
@@ -89,10 +90,22 @@ def _reopened_tasks(folder: OutFolder, summary: Summary, notes: list[str]) -> di
     return tasks
 
 
-def _with_stand_ins(folder: OutFolder, tasks: Mapping[str, Task]) -> Suite:
-    """A run opens by task ids, which the results have where the rubrics are gone. This also validates each line."""
+def _graded_tasks(folder: OutFolder, summary: Summary) -> list[str]:
+    """Their ids. Raises InputError for a line that the page could not show."""
+    later = OutFolder(folder.path)
+    later.results = folder.assisted
+    names: dict[str, None] = {}
+    for part in (folder, later) if folder.assisted.exists() else (folder,):
+        for result in part.read_results():
+            if result.run not in summary.runs:
+                raise InputError(f"{part.results}: has the run {result.run!r}, which the summary lacks; grade again")
+            names[result.task] = None
+    return list(names)
+
+
+def _with_stand_ins(names: Sequence[str], tasks: Mapping[str, Task]) -> Suite:
+    """A run opens by task ids, so it can be read where the rubrics are gone."""
     leaves = (Checkpoint(id="leaf"),)
-    names = {result.task: None for result in folder.read_results()}
     return Suite({name: tasks.get(name) or Task(id=name, goal="Unknown.", checkpoints=leaves) for name in names})
 
 

@@ -4,7 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from pydantic_core import from_json, to_json
 
 from gta_grader.evidence import Evidence, Library
 from gta_grader.grading.out_folder import OutFolder
+from gta_grader.grading.sitting import _fingerprint_of
 from gta_grader.model import CannotGrade, Checkpoint, InputError, Submission, Task
 from gta_grader.reports.page.blocks import Blocks
 from gta_grader.reports.page.previews import Previews, may_have_pictures
@@ -120,7 +121,7 @@ class Attachments:
         lacks = {file["lacks"] for file in files if "lacks" in file}
         if not (job.may_open or _has_trace(result)):
             return work, lacks if files else {"later"}
-        if (found := submission()) is None:
+        if (found := submission()) is None or not self._is_as_graded(result, found):
             return work, lacks | {"gone"}
         if found.final_message.strip():
             work["final"] = clipped(found.final_message, _MESSAGE_LENGTH)
@@ -137,10 +138,19 @@ class Attachments:
         except (CannotGrade, InputError, OSError):
             return None
 
+    def _evidence(self, result: Result, submission: Submission) -> Evidence:
+        """Without the task's inputs, which would be hashed for nothing."""
+        return Evidence(Task(id=result["task"], goal="Unused.", checkpoints=_ANY_LEAF), submission, self._shelf.library)
+
+    def _is_as_graded(self, result: Result, submission: Submission) -> bool:
+        if self._shelf.is_just_graded:
+            return True
+        graded = {file["name"] for file in result.get("files", ())}
+        files = {name: path for name, path in submission.files.items() if name in graded}
+        return _fingerprint_of(self._evidence(result, replace(submission, files=files))) == result.get("work")
+
     def _trace(self, result: Result, submission: Submission) -> dict[str, Any]:
-        # Without the task's inputs or the files, which would be hashed for nothing.
-        task = Task(id=result["task"], goal="Unused.", checkpoints=_ANY_LEAF)
-        trace = trace_of(Evidence(task, Submission(trace=submission.trace), self._shelf.library))
+        trace = trace_of(self._evidence(result, Submission(trace=submission.trace)))
         outcomes, graded = Counter(call.outcome for call in trace.calls), result["effort"].get("calls")
         if graded and any(outcomes[name] != graded[name] for name in ("ok", "error", "unknown")):
             raise CannotGrade("the trace has changed")

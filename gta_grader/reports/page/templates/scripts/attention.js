@@ -27,8 +27,7 @@ function missingLine(count) {
 /** How many results carry each flag, most first. */
 function flagCounts() {
   const counts = new Map();
-  for (const row of rows) for (const kind of row.flags) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  counts.delete("nothing_delivered");
+  for (const row of rows) for (const kind of row.flags.filter(isWarning)) counts.set(kind, (counts.get(kind) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 

@@ -10,11 +10,11 @@ function ticksTo(most) {
 /** Root Score upwards, against `xTicks`. `draw(x, y, width)` gives the marks. It is drawn anew for each width. */
 function scoreChart({ label, xTicks, xText, xTitle, highest }, draw) {
   const holder = el(".chart");
-  const [height, left, right, top, bottom] = [280, 34, 26, 26, 44];
+  const [height, left, right, top, bottom, inset] = [280, 30, 4, 26, 44, 24];
   const yTicks = ticksTo(Math.max(highest, 1));
   new ResizeObserver(([{ contentRect: { width } }]) => {
     if (!width) return;
-    const x = (value) => left + ((value - xTicks[0]) / (xTicks.at(-1) - xTicks[0])) * (width - left - right);
+    const x = (value) => left + inset + ((value - xTicks[0]) / (xTicks.at(-1) - xTicks[0])) * (width - left - right - 2 * inset);
     const y = (value) => height - bottom - (value / yTicks.at(-1)) * (height - top - bottom);
     put(holder, svg("svg", { width, height, role: "img", "aria-label": label },
       yTicks.map((tick) => [

@@ -50,7 +50,11 @@ function withFailing(render) {
 
 const FAILING_HINT = "Failures out of graded verdicts, and the points that each cost. Missing submissions and blocked or ungraded leaves do not count.";
 
+// Past this many results, the overview does not read them all unasked.
+const COUNTED_AT_ONCE = 20_000;
+
 function failingCard() {
+  if (rows.length > COUNTED_AT_ONCE) return card("Checkpoints that fail most", FAILING_HINT, el("a", { href: "#checkpoints" }, "Count them"));
   return card("Checkpoints that fail most", FAILING_HINT, withFailing((found) => [
     found.slice(0, 5).map(failingRow), found.length > 5 && el("a.more", { href: "#checkpoints" }, `See all ${whole(found.length)}`),
   ]));

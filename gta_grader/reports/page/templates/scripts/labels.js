@@ -5,9 +5,8 @@ const labels = new Map();
 let areLabelsKept = true;
 
 const labelKey = ({ run, trial, task, checkpoint }) => JSON.stringify([run, trial, task, checkpoint]);
-const workMark = (result) => result.files.map((file) => file.digest).join(",");
 const placeOf = (result, leaf) => ({ run: result.run, trial: result.trial, task: result.task, checkpoint: leaf.id });
-const isStale = (label, result) => label.work != null && label.work !== workMark(result);
+const isStale = (label, result) => Boolean(label.work) && label.work !== result.work;
 const labelLines = () => [...labels.values()].map((label) => `${JSON.stringify(label)}\n`).join("");
 
 /** Whether the grader found that the requirement holds; for a penalty, that the work has the fault. Null if it did not say. */
@@ -36,7 +35,7 @@ function saveLabels() {
 function setLabel(result, leaf, label, note) {
   const place = placeOf(result, leaf);
   if (label === null) labels.delete(labelKey(place));
-  else labels.set(labelKey(place), { ...place, label, note: note || undefined, work: workMark(result) });
+  else labels.set(labelKey(place), { ...place, label, note: note || undefined, work: result.work });
   saveLabels();
 }
 
@@ -50,7 +49,7 @@ function parseLabels(text) {
       if (![0, 1, true, false].includes(label)) throw new Error("the label must be 1 or 0");
       found.push({
         run: String(run), trial: Number(trial), task: String(task), checkpoint: String(checkpoint), label: Number(label),
-        note: note ? String(note) : undefined, work: work ?? undefined,
+        note: note ? String(note) : undefined, work: work || undefined,
       });
     } catch (error) {
       problems.push(`Line ${place + 1}: ${error.name === "Error" ? error.message : "each line must be one JSON object"}.`);
@@ -80,7 +79,7 @@ function labelButtons(result, leaf) {
     holder.classList.toggle("labelled", Boolean(stored));
     put(holder, choices.map(button),
       own && el("input", { placeholder: `Labelled “${(own.label ? yes : no).toLowerCase()}”. Add a note`, "aria-label": "Note", value: own.note, oninput }),
-      stored && !own && el("span.chip.warn", "your label was for other files"),
+      stored && !own && el("span.chip.warn", "your label was for other work"),
       own && !areLabelsKept && el("span.chip.warn", "this browser cannot keep labels: export before you leave"));
   };
   draw();

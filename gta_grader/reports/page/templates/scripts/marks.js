@@ -13,11 +13,15 @@ const FLAGS = new Map(Object.entries({
   nothing_delivered: ["nothing delivered", "The submission is absent or empty. It scores 0, which counts."],
   nothing_to_score: ["left out", "The task has nothing to score, and is left out of the means."],
   concern: ["judge's concern", "The judge raised a concern about the work."],
+  stale_label: ["stale label", "A label was given to other work than this, so it was not applied."],
+  confirmed: ["confirmed", "A label agrees with the verdict."],
   overruled: ["overruled", "A label took the place of the grader's verdict."],
 }));
+// These are no cause for doubt, or are shown in another way.
+const isWarning = (kind) => kind !== "nothing_delivered" && kind !== "confirmed";
 const flagName = (kind) => FLAGS.get(kind)?.[0] ?? kind.replaceAll("_", " ");
 const flagMeaning = (kind) => FLAGS.get(kind)?.[1];
-const flagChip = (kind) => el("span.chip.warn", { title: flagMeaning(kind) }, flagName(kind));
+const flagChip = (kind) => el(`span.chip.${kind === "confirmed" ? "good" : "warn"}`, { title: flagMeaning(kind) }, flagName(kind));
 
 // The heat scale has a step at the threshold.
 document.documentElement.style.setProperty("--limit", threshold / 10);

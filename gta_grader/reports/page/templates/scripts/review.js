@@ -35,7 +35,7 @@ function labelRow(label) {
       if (!leaf) return;
       const said = graderSaid(leaf);
       put(words, el("a", { href: taskAddress(row.task, row, { at: leaf.id }) }, leaf.requirement || leaf.id));
-      standing.replaceWith(isStale(label, result) ? el("span.chip.warn", "made on other files")
+      standing.replaceWith(isStale(label, result) ? el("span.chip.warn", "made on other work")
         : said === null ? el("span.chip", "decides it") : said === Boolean(label.label) ? el("span.chip.good", "agrees") : el("span.chip.bad", "overrules"));
     });
   }

@@ -3,21 +3,23 @@
 const BOX = { width: 176, height: 54, across: 188, down: 86 };
 const FATES = { taken: "taken", waiting: "never tried", pruned: "pruned", unreachable: "could not be reached again" };
 
-/** Leaves take the next free column, and a parent stands over its child on the final path, or else over its first. */
+/** Each box takes the first free column of its row, from its parent's on. The final path runs straight down the left. */
 function layOut(branches, path) {
   const nodes = new Map(branches.map((branch) => [branch.id, { ...branch, children: [] }]));
   const roots = [];
   for (const node of nodes.values()) (nodes.get(node.parent)?.children ?? roots).push(node);
   const urgency = (node) => (path.has(node.id) ? -1 : node.order ?? Number.MAX_SAFE_INTEGER);
   const placed = [];
-  const waiting = roots.map((node) => [node, 0, true]).reverse();
-  let column = -1;
+  const waiting = roots.map((node) => [node, 0, 0]).reverse();
+  const free = [];
   while (waiting.length) {
-    const [node, depth, needsColumn] = waiting.pop();
-    column += needsColumn;
-    placed.push(Object.assign(node, { x: column * BOX.across + 4, y: depth * BOX.down + 12 }));
+    const [node, depth, least] = waiting.pop();
+    // A parent also clears the row below, so that no lines cross.
+    const column = Math.max(least, free[depth] ?? 0, node.children.length && (free[depth + 1] ?? 0));
+    free[depth] = column + 1;
+    placed.push(Object.assign(node, { x: column * BOX.across + 8, y: depth * BOX.down + 12 }));
     node.children.sort((a, b) => urgency(a) - urgency(b) || (b.reward ?? 0) - (a.reward ?? 0));
-    waiting.push(...node.children.map((child, place) => [child, depth + 1, place > 0]).reverse());
+    waiting.push(...node.children.map((child) => [child, depth + 1, column]).reverse());
   }
   return placed;
 }
@@ -31,7 +33,8 @@ function branchBox(node, isOnPath, choose) {
     transform: `translate(${node.x} ${node.y})`, tabindex: 0, role: "button", "aria-label": isStart ? "Start page" : node.action,
     onclick: () => choose(node, box), onfocus: () => choose(node, box),
   }, svg("rect", { width: BOX.width, height: BOX.height, rx: 8 }),
-  line("action", 17, isStart ? "Start page" : node.action), line("detail", 32, isStart ? node.url : node.element), line("detail", 46, notes),
+  line("action", 17, isStart ? "Start page" : node.action),
+  [isStart ? node.url : node.element, notes].filter(Boolean).map((text, place) => line("detail", 32 + 14 * place, text)),
   node.order !== null && [svg("circle", { cx: BOX.width - 6, cy: 2, r: 10 }), svg("text.order", { x: BOX.width - 6, y: 6 }, String(node.order))]);
   return box;
 }
@@ -60,7 +63,7 @@ function searchPane({ work }) {
     const edge = (from, to) => svg(`path.edge.${to.fate}.${path.has(to.id) ? "chosen" : ""}`,
       { d: `M${from.x + BOX.width / 2} ${from.y + BOX.height}v${(BOX.down - BOX.height) / 2}H${to.x + BOX.width / 2}V${to.y}` });
     const boxes = nodes.map((node) => branchBox(node, path.has(node.id), choose));
-    const size = { width: largest(nodes.map((node) => node.x)) + BOX.across + 4, height: largest(nodes.map((node) => node.y)) + BOX.height + 8 };
+    const size = { width: largest(nodes.map((node) => node.x)) + BOX.across, height: largest(nodes.map((node) => node.y)) + BOX.height + 8 };
     put(canvas, svg("svg", size, nodes.map((node) => node.children.toReversed().map((child) => edge(node, child))), boxes));
     const last = Math.max(nodes.findIndex((node) => node.id === search.path.at(-1)), 0);
     if (nodes.length) choose(nodes[last], boxes[last]);

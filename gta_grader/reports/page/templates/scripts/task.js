@@ -44,8 +44,8 @@ function taskHeading(task, row, goal) {
   return [
     el(".between", el("p.eyebrow", el("a", { href: listAddress }, "Tasks"), ` / ${whole(place + 1)} of ${whole(order.length)}`),
       el(".chips", step("Previous", "p", order[place - 1]), step("Next", "n", order[place + 1]))),
-    el("h1", task.id),
-    task.tags.length && el(".chips", task.tags.map((tag) => el("a.chip", { href: address("tasks", { tag }) }, tag))),
+    el(".chips.heading", el("h1", /^\d+$/.test(task.id) ? `Task ${task.id}` : task.id),
+      task.tags.map((tag) => el("a.chip", { href: address("tasks", { tag }) }, tag))),
     text, isLong && el("button.more", { onclick: expand }, "Show the whole goal"),
   ];
 }
@@ -55,10 +55,10 @@ function runPicker(task, [{ row }, second]) {
   const all = task.rows.toSorted((a, b) => a.run.place - b.run.place || a.trial - b.trial || a.round - b.round);
   const pick = (one) => el("a.pick", { href: changedAddress({ ...rowParams(one), at: null }), "aria-current": one === row && "true" },
     scoreCell("span", [one]), el("span", rowName(one)));
-  const options = (some) => some.map((one) => [String(one.number), `${rowName(one)} (${cellWords([one])})`]);
+  const options = (some, start = "") => some.map((one) => [String(one.number), `${start}${rowName(one)} (${cellWords([one])})`]);
   const go = (prefix) => (number) => { location.hash = changedAddress({ ...rowParams(rows[number], prefix), at: null }); };
   return el(".picker", all.length <= 16 ? all.map(pick) : select("Run", options(all), String(row.number), go("")),
-    select("Compare with", [["", second ? "Stop comparing" : "Compare with…"], ...options(all.filter((one) => one !== row))], String(second?.row.number), go("vs-")));
+    select("Compare with", [["", second ? "Stop comparing" : "Compare with…"], ...options(all.filter((one) => one !== row), "against ")], String(second?.row.number), go("vs-")));
 }
 
 function resultCard(side, isOneOfTwo) {

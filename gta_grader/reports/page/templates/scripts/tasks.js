@@ -13,7 +13,7 @@ const SHOWN = new Map([
   ["flagged", ["Flagged", (row) => isFlagged(row)]],
   ...flagCounts().map(([kind]) => [`flag:${kind}`, [`Flag: ${flagName(kind)}`, (row) => row.flags.includes(kind)]]),
 ]);
-const isFlagged = (row) => row.flags.some((kind) => kind !== "nothing_delivered");
+const isFlagged = (row) => row.flags.some(isWarning);
 
 function spreadOf(task) {
   const all = task.cells.map(meanOf).filter(Boolean);
@@ -94,6 +94,8 @@ function tasksView(params) {
     const across = runsByName.has(params.run) ? [runsByName.get(params.run)] : runs.slice(0, MOST_RUNS_ACROSS);
     listedTasks = found.map((one) => one.task);
     holder.style.setProperty("--runs", across.length);
+    // Where it need not scroll sideways, its heading can stay in view.
+    holder.classList.toggle("fits", 290 + 85 * across.length < Math.min(innerWidth, 1180));
     put(count, `${whole(found.length)} of ${counted(tasks.length, "task")}`, wanted && !holding && " · searching verdicts…");
     put(holder, el(".task-row.head", el("span.about", "Task"), across.map((run) => runLabel(run))),
       found.length ? longList(found, 53, (one) => taskRow(one, across, wanted)) : el("p.empty", "No task matches."));

@@ -24,7 +24,7 @@ function callRow(call, before, longest) {
   const skipped = call.number - (before?.number ?? 0) - 1;
   const given = readable(call.arguments ?? "");
   const heading = [
-    el("b", call.tool), el("code", cut(given, 200)), call.notes.map((note) => el("span.chip", note)),
+    el("b", call.tool), el("code", cut(given, 200).replaceAll("\n", " · ")), call.notes.map((note) => el("span.chip", note)),
     call.outcome !== "ok" && el(`span.chip.${call.outcome === "error" ? "bad" : ""}`, call.outcome === "error" ? cut(call.cause ?? "failed", 40) : "outcome unknown"),
     call.seconds !== null && el("span.time", el(".meter", el("i", { style: { width: `${(100 * call.seconds) / (longest || 1)}%` } })), duration(call.seconds)),
   ];

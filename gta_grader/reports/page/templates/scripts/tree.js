@@ -55,21 +55,22 @@ function visibleEntries(entries, params, closed) {
 const checkpointAddress = (id) => changedAddress({ at: id, tab: null, find: null, only: null });
 
 function checkpointRow({ node, both }, sides, closed, toggle) {
-  const title = el(".title",
-    el("p.requirement", !node.leaf && el("button.toggle", {
-      "aria-expanded": String(!closed.has(node.id)), "aria-label": "Show or hide its parts", onclick: () => toggle(node.id),
-    }), node.requirement || node.id),
-    el(".facts", el("a.id", { href: checkpointAddress(node.id), title: `Link to ${node.id}` }, `#${cut(node.id, 20)}`),
-      el("span", node.weight < 0 ? `penalty, weight −${trimmed(-node.weight, 4)}` : `weight ${trimmed(node.weight, 4)}`),
-      node.critical && el("span.chip", { title: "If it does not pass, its group scores 0." }, "critical"),
-      node.combine && el("span.chip", COMBINED[node.combine])));
+  const title = el("p.requirement", !node.leaf && el("button.toggle", {
+    "aria-expanded": String(!closed.has(node.id)), "aria-label": "Show or hide its parts", onclick: () => toggle(node.id),
+  }), node.requirement || node.id);
+  const facts = [
+    el("a.id", { href: checkpointAddress(node.id), title: `Link to ${node.id}` }, `#${cut(node.id, 20)}`),
+    el("span", node.weight < 0 ? `penalty, weight −${trimmed(-node.weight, 4)}` : `weight ${trimmed(node.weight, 4)}`),
+    node.critical && el("span.chip", { title: "If it does not pass, its group scores 0." }, "critical"),
+    node.combine && el("span.chip", COMBINED[node.combine]),
+  ];
   const row = `.checkpoint.${node.leaf ? "leaf" : "group"}`;
   const attributes = { "data-id": node.id, style: { "--depth": Math.min(node.depth, 6) } };
-  if (sides.length === 1) return el(row, attributes, scoreMark(node), el(".body", title, verdictBody(node, sides[0])), lossMark(node));
+  if (sides.length === 1) return el(row, attributes, scoreMark(node), el(".body", title, verdictBody(node, sides[0], facts)), lossMark(node));
   const column = (one, place) => el(".body", one
     ? [el(".between", el("span", el("span.whose", runLabel(sides[place].row.run, rowName(sides[place].row))), scoreMark(one)), lossMark(one)), verdictBody(one, sides[place])]
     : el("p.quiet", "Not part of this result."));
-  return el(row, attributes, title, el(".columns", both.map(column)));
+  return el(row, attributes, el(".title", title, el(".facts", facts)), el(".columns", both.map(column)));
 }
 
 /** The task's 10 points as one bar, and the checkpoints that lost the most of them. */

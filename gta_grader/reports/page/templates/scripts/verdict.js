@@ -4,7 +4,7 @@ function scoreMark(node) {
   if (node.status === "blocked") return verdictMark(node.passed, "blocked");
   if (node.leaf && node.status === "ungraded") return verdictMark(null, "ungraded");
   if (node.leaf && node.weight < 0) return verdictMark(node.passed, node.passed ? "no fault" : "fault");
-  return verdictMark(node.passed, shortSpan(node.bounds));
+  return verdictMark(node.passed, span(node.bounds));
 }
 
 const LEAST_LOSS = 0.005;
@@ -14,6 +14,11 @@ function deciderName(by) {
   return by === "rule" ? "by rule" : by?.startsWith("check:") ? `${by.slice(6)} check` : by && `by ${by}`;
 }
 
+// Results keep this many characters on either side of a quote.
+const CONTEXT_LENGTH = 100;
+/** Where the context was cut, it loses its broken word. */
+const context = (text = "", end) => (text.length < CONTEXT_LENGTH ? text : text.replace(end, " … "));
+
 function quoteBlock(quote, side) {
   const { text, file, location: place, verified, before, after } = quote;
   const preview = side.work?.files?.find((one) => one.name === file);
@@ -22,13 +27,14 @@ function quoteBlock(quote, side) {
   const picture = pictures.find((one) => one.places.includes(place ?? "")) ?? (/^(page|slide) /.test(place) ? null : pictures[0]);
   const source = verified ? dotted(file, place) : "These words were not found in the text of the work.";
   return el(`figure.quote.${verified ? "" : "unfound"}`,
-    el("div", el("blockquote", before && el("span", `…${before.trimStart()}`), el("mark", text), after && el("span", `${after.trimEnd()}…`)),
+    el("div", el("blockquote", context(before, /^\S{0,24}\s+/), el("mark", text), context(after, /\s+\S{0,24}$/)),
       el("figcaption", source)),
     picture && thumbnail(preview, picture));
 }
 
-function verdictBody(node, side) {
-  const vote = ({ by, score }) => `${by} ${score === null ? "gave no score" : trimmed(score)}`;
+/** `facts` are the checkpoint's own, which share the last line. */
+function verdictBody(node, side, facts = []) {
+  const vote = ({ by, score }) => `${by || "the grader"} gave ${score === null ? "no score" : trimmed(score)}`;
   const isPlainlyMissing = side.row.status === "missing" && node.by === "rule";
   return [
     node.reason && !isPlainlyMissing && el("p.reason", node.reason),
@@ -36,10 +42,11 @@ function verdictBody(node, side) {
       ["Expected", node.expected], ["Found", node.observed], ["Where", node.location],
       ["Went wrong at", node.stage && `${node.stage.name}: ${node.stage.reason}`],
       ["Votes", dotted(node.votes.map(vote))],
-      ["Overruled", node.overruled && `The grader had said: ${vote({ ...node.overruled, by: node.overruled.by ?? "" }).trim()}`],
+      ["Overruled", node.overruled && vote(node.overruled)],
     ]),
     node.quotes.map((quote) => quoteBlock(quote, side)),
-    node.leaf && !isPlainlyMissing && el(".facts", el("span", deciderName(node.by)), node.flags.map(flagChip),
-      side.row.round === 1 && labelButtons(side.result, node)),
+    el(".facts", facts, node.leaf && !isPlainlyMissing && [
+      el("span", deciderName(node.by)), node.flags.map(flagChip), side.row.round === 1 && labelButtons(side.result, node),
+    ]),
   ];
 }
