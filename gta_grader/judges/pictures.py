@@ -58,9 +58,11 @@ def _share(entries: Sequence[Entry], budget: int) -> dict[Entry, Album]:
     albums = {entry: Album(missing="the picture budget is used up") for entry in entries[budget:]}
     # Short files first, so that what they leave goes to the long ones.
     waiting = sorted(entries[:budget], key=_length)
+    if len(waiting) < 2:
+        return albums | {entry: _album(entry, budget) for entry in waiting}
     guesses = _likely_limits(waiting, budget)
     with ThreadPoolExecutor(usable_cores()) as threads:
-        drawn = list((threads.map if len(waiting) > 1 else map)(_album, waiting, guesses))
+        drawn = list(threads.map(_album, waiting, guesses))
     for done, (entry, guess, album) in enumerate(zip(waiting, guesses, drawn, strict=True)):
         limit = budget // (len(waiting) - done)
         is_whole = len(album.pictures) < guess <= limit

@@ -11,7 +11,8 @@ from gta_grader.evidence.document import Document, Picture, Source
 from gta_grader.evidence.readers.html import static
 from gta_grader.evidence.readers.html.flow import Flow
 from gta_grader.evidence.readers.text import placed_passages, text_of
-from gta_grader.model import BrokenDeliverable, CannotGrade
+from gta_grader.evidence.readers.xml_faults import xml_fault
+from gta_grader.model import BrokenDeliverable
 from gta_grader.runtime.browser import has_browser, missing_browser, require_browser
 
 if TYPE_CHECKING:
@@ -66,9 +67,7 @@ def _parse(source: Source) -> etree._Element:
     try:
         root = etree.fromstring(source.path.read_bytes(), parser)
     except etree.XMLSyntaxError as error:
-        if "XML_PARSE_HUGE" in error.msg:
-            raise CannotGrade(f"the XML passes a limit of the parser: {error.msg}") from None
-        raise BrokenDeliverable(f"the file is not well-formed SVG: {error.msg}") from None
+        raise xml_fault(error, "the file is not well-formed SVG") from None
     if etree.QName(root).localname != "svg":
         raise BrokenDeliverable("the file is XML, but not SVG")
     return root

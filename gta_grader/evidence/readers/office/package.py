@@ -14,7 +14,8 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from gta_grader.evidence import limits
-from gta_grader.model import BrokenDeliverable, CannotGrade
+from gta_grader.evidence.readers.xml_faults import xml_fault
+from gta_grader.model import BrokenDeliverable
 
 Element: TypeAlias = etree._Element
 
@@ -127,9 +128,7 @@ def open_package(path: Path) -> Iterator[Package]:
     except (BadZipFile, zlib.error, EOFError) as error:
         raise BrokenDeliverable(f"the Office file is damaged: {error}") from error
     except etree.XMLSyntaxError as error:
-        if "XML_PARSE_HUGE" in str(error):
-            raise CannotGrade(f"the XML passes a limit of the parser: {error}") from error
-        raise BrokenDeliverable(f"the Office file holds damaged XML: {error}") from error
+        raise xml_fault(error, "the Office file holds damaged XML") from error
 
 
 def local_name(element: Element) -> str:
