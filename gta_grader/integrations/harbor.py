@@ -11,7 +11,7 @@ from harbor.models.verifier.result import VerifierResult
 from harbor.verifier.base import BaseVerifier
 
 from gta_grader.integrations.core import Scorer
-from gta_grader.integrations.rewards import clear_rewards, trial_work, write_rewards
+from gta_grader.integrations.rewards import clear_rewards, trial_work, write_anew, write_rewards
 from gta_grader.model import CannotGrade
 
 _HARBORS_OWN = signature(BaseVerifier.__init__).parameters.keys()
@@ -32,8 +32,7 @@ class Checkpoints(BaseVerifier):  # type: ignore[misc, unused-ignore]
         with TemporaryDirectory(prefix="gta-grader-") as folder:
             await self._download(Path(folder))
             result = await scorer.agrade(trial_work(Path(folder), self.trial_paths.agent_dir), name)
-        self.trial_paths.test_stdout_path.unlink(missing_ok=True)  # It may be the agent's link to a file of ours.
-        self.trial_paths.test_stdout_path.write_text(f"{result!r}\n", encoding="utf-8")
+        write_anew(self.trial_paths.test_stdout_path, repr(result))
         return VerifierResult(rewards=write_rewards(self.trial_paths.verifier_dir, result))
 
     def _own_rubric(self) -> Path:

@@ -27,7 +27,14 @@ def clear_rewards(folder: Path) -> None:
 
 def write_rewards(folder: Path, result: TaskResult) -> dict[str, float]:
     """With no score it raises CannotGrade and writes no reward, which Harbor records as an error."""
-    (folder / "checkpoints.json").write_text(json.dumps(asdict(result), indent=2), encoding="utf-8")
+    write_anew(folder / "checkpoints.json", json.dumps(asdict(result), indent=2))
     rewards = {"reward": reward_of(result)}
-    (folder / "reward.json").write_text(json.dumps(rewards), encoding="utf-8")
+    write_anew(folder / "reward.json", json.dumps(rewards))
     return rewards
+
+
+def write_anew(path: Path, text: str) -> None:
+    """Never through a link, which the agent may have pointed at a file of the host's."""
+    path.unlink(missing_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(f"{text}\n")

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TextIO
 
 from gta_grader.reports.exports.rows import Cell
@@ -49,6 +50,7 @@ def _written(cell: Cell, decimal_comma: bool) -> str:
     return f"{cell:z.10g}".replace(".", "," if decimal_comma else ".")
 
 
+@lru_cache(maxsize=1024)  # Ids, requirements and statuses come again and again.
 def _as_text(text: str) -> str:
     """An apostrophe keeps as text what would be run as a formula, or read as a number, date or truth value."""
     # Excel counts some characters as two.
