@@ -15,7 +15,7 @@ from gta_grader.web.browsing.live_tab import ActionFailed
 from gta_grader.web.browsing.matching import Mismatch
 from gta_grader.web.browsing.replay import Replay, checkpoints_in
 from gta_grader.web.browsing.terms import Action, Effect, Gating, Restoration, Sight, Sites, Step, StorageState
-from gta_grader.web.browsing.window import BLANK, Window
+from gta_grader.web.browsing.window import ACTION_SECONDS, BLANK, Window
 from gta_grader.web.tabs import Chromium
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class Session:
                     live, carried = await replay.run(window, steps[start:])
                 except (Mismatch, ActionFailed) as mismatch:
                     blocked, cause = blocked + window.gate.blocked, str(mismatch)
-                    await self._park(window, await _state_of(window))
+                    await self._park(window)
                 except BaseException:
                     await window.close()
                     raise
@@ -166,26 +166,31 @@ class Session:
         window.gate.blocked = 0
         return window
 
-    async def _park(self, window: Window, state: StorageState) -> None:
+    async def _park(self, window: Window, state: StorageState | None = None) -> None:
         """Keeps it for the next restore, if it can be made as good as new: that costs a fraction of a new one."""
         from playwright.async_api import Error
 
         tab = window.active
         # Session storage can be cleared only for the origin on show.
-        if window.context.pages == [tab.page] and len(tab.origins) == 1 and tab.page.url.startswith("http"):
+        has_one_origin = len(tab.origins) == 1 and tab.page.url.startswith("http")
+        if has_one_origin and window.context.pages == [tab.page] and not window.gate.openings:
             with suppress(Error, TimeoutError):
                 async with asyncio.timeout(_PARKING_SECONDS):
+                    state = state or await _state_of(window)
                     await tab.evaluate("addEventListener('pagehide', () => { sessionStorage.clear(); name = '' })")
                     await tab.page.goto(BLANK, wait_until="commit")
-                tab.origins.clear()
-                tab.notices.clear()
-                self._spare = window, _stored(state)
-                return
+                    tab.origins.clear()
+                    tab.notices.clear()
+                    self._spare = window, _stored(state)
+                    return
         await window.close()
 
 
 async def _state_of(window: Window) -> StorageState:
-    return await window.context.storage_state(indexed_db=True)
+    try:
+        return await asyncio.wait_for(window.context.storage_state(indexed_db=True), ACTION_SECONDS)
+    except TimeoutError:
+        raise CannotGrade(f"The browser did not give its cookies and storage in {ACTION_SECONDS} s") from None
 
 
 def _stored(state: StorageState) -> list[Any]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # How long a page gets for each thing, before it is taken as it is.
 _LOAD_SECONDS = 10
 _READ_SECONDS = 5
+_POST_SECONDS = 20
 _BODY_SECONDS = 1
 _POPUP_SECONDS = 10
 _BUSY_SECONDS = 5
@@ -37,11 +38,13 @@ class LiveTab:
         self.earlier: list[str] = []
         # Dialogs and downloads since the last observation.
         self.notices: list[tuple[str, str]] = []
-        # The URLs of requests that got no answer, or a gateway's error.
+        # The URLs of requests that got no answer, or a server's error.
         self.unanswered: list[str] = []
         self.origins: set[str] = set()
         self.has_crashed = False
         self._deadlines: dict[object, float] = {}
+        # Requests that start after this are not waited for, or a page that polls would never settle.
+        self._patience = 0.0
         self._posts: set[Request] = set()
         self._news = asyncio.Event()
 
@@ -87,14 +90,26 @@ class LiveTab:
 
     async def begin_action(self) -> None:
         """Holds the page's timers, and lets the posts that they have already made meet the closed gate."""
+        self._patience = 0
         await self._watch("begin")
         self._deadlines = dict.fromkeys(self._posts, monotonic() + _BODY_SECONDS)
         await self._wait()
         self._posts.clear()
         self.unanswered.clear()
+        self._patience = monotonic() + _LOAD_SECONDS
 
     async def end_action(self) -> None:
-        await self._watch("end")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._watch("end"), _BUSY_SECONDS)
+
+    async def settle_as_new(self) -> None:
+        """For a pop-up, which began to load before anyone listened."""
+        from playwright.async_api import Error
+
+        self._patience = monotonic() + _LOAD_SECONDS
+        with suppress(Error):
+            await self.page.wait_for_load_state(timeout=_LOAD_SECONDS * 1000)
+        await self.settle()
 
     async def settle(self) -> None:
         """Until loading and requests are over, and the page then stays as it is for two frames."""
@@ -118,7 +133,7 @@ class LiveTab:
             self._news.set()
 
     async def _wait(self) -> None:
-        while not self.page.is_closed() and not self.has_crashed:
+        while not self.page.is_closed():
             if (left := max(self._deadlines.values(), default=0) - monotonic()) <= 0:
                 break
             self._news.clear()
@@ -139,12 +154,13 @@ class LiveTab:
     def _on_request(self, request: "Request") -> None:
         if request.resource_type in _UNAWAITED:
             return
-        if is_post := request.method != "GET":
+        if request.method != "GET":
             self._posts.add(request)
-        self._wait_for(request, _FOR_EVER if is_post else _READ_SECONDS)
+        if (left := self._patience - monotonic()) > 0:
+            self._wait_for(request, _POST_SECONDS if request in self._posts else min(_READ_SECONDS, left))
 
     def _on_response(self, response: "Response") -> None:
-        if response.status in (502, 503, 504):
+        if response.status >= 500:
             self.unanswered.append(response.url)
         # A body that no script reads, or a stream, never finishes.
         if response.request in self._deadlines and response.request.resource_type in ("fetch", "xhr", "document"):
@@ -166,11 +182,15 @@ class LiveTab:
             # The last document's requests end unannounced.
             self._deadlines.clear()
             self._posts.clear()
+            self._patience = monotonic() + _LOAD_SECONDS
             self._wait_for(self.id, _LOAD_SECONDS)
 
-    def _on_crash(self, _: object) -> None:
+    async def _on_crash(self, page: "Page") -> None:
+        from playwright.async_api import Error
+
         self.has_crashed = True
-        self._news.set()
+        with suppress(Error):
+            await page.close()  # Whatever was asked of it would wait for ever.
 
     def note_dialog(self, dialog: "Dialog") -> None:
         if dialog.type != "beforeunload":

@@ -17,6 +17,7 @@ from gta_grader.web.browsing.tree import Node, RawNode
 from gta_grader.web.tabs import script
 
 LONGEST_TEXT = 80_000
+_MOST_ELEMENTS = 60_000
 _LONGEST_IN_WINDOW = 2_000
 _LONGEST_ERROR_PAGE = 3_000
 # For sites that report an error with the status 200.
@@ -30,10 +31,13 @@ _CLICKS = frozenset({"click", "mousedown", "mouseup", "pointerdown", "mouseover"
 
 async def look(tabs: Sequence[LiveTab], active: LiveTab) -> tuple[Sight, list[Node]]:
     """With all nodes of the active tab, in the window or not."""
-    page, listening, documents, histories = await asyncio.gather(
-        view(active), _listening(active), _documents(active), asyncio.gather(*(tab.history() for tab in tabs))
-    )
-    nodes = shown = tree.flatten(documents, listening)
+    page, histories = await asyncio.gather(view(active), asyncio.gather(*(tab.history() for tab in tabs)))
+    if page["size"] > _MOST_ELEMENTS:
+        page["failed"] = True
+        nodes = [Node("RootWebArea", f"This page has over {_MOST_ELEMENTS:,} elements, too many to read", None, 0, 0)]
+    else:
+        nodes = tree.flatten(*await asyncio.gather(_documents(active), _listening(active)))
+    shown = nodes
     text = tree.render(nodes, active.notices)
     if is_too_long := len(text) >= LONGEST_TEXT:
         shown = await _in_window(active, nodes)
@@ -71,7 +75,9 @@ async def look(tabs: Sequence[LiveTab], active: LiveTab) -> tuple[Sight, list[No
 async def view(tab: LiveTab, **scroll: int) -> dict[str, Any]:
     """Scrolls `by` some windows or `to` a position, if asked. A page that breaks the script has the defaults."""
     found = await tab.evaluate(f"({script('browsing/view.js')})({json.dumps(scroll)})")
-    return {"scroll": 0, "room": (), "edits": "", "loadedAt": 0, "status": 0, "failed": False} | (found or {})
+    return {"scroll": 0, "room": (), "edits": "", "loadedAt": 0, "size": 0, "status": 0, "failed": False} | (
+        found or {}
+    )
 
 
 async def _documents(tab: LiveTab) -> dict[int, list[RawNode]]:

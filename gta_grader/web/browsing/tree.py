@@ -58,7 +58,7 @@ def flatten(documents: Mapping[int, Sequence[RawNode]], listening: Collection[in
                 nodes.append(parent := node)
                 if may_be_clicked:
                     clickable.append(node)
-            if role == TEXT or node.role in _TYPED or (role == "combobox" and "multiline" in _properties(raw)):
+            if role == TEXT or node.role in _TYPED or (role == "combobox" and "editable" in _properties(raw)):
                 continue
         if backend and documents.get(backend):
             stack.append((documents[backend][0], parent, backend))

@@ -35,6 +35,7 @@
     room: [scrollTop >= 1 && "up", scrollTop + clientHeight < scrollHeight - 1 && "down"].filter(Boolean),
     edits: JSON.stringify(edits(document)),
     loadedAt: performance.timeOrigin,
+    size: document.getElementsByTagName("*").length,
     status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
     failed: location.protocol === "chrome-error:",
   };

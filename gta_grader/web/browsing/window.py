@@ -35,6 +35,7 @@ class Window:
         self.active: LiveTab
         # Of the latest Sight.
         self.nodes: list[Node] = []
+        self._url = ""
         self._gates = gates
         self._attached: dict[Page, asyncio.Task[LiveTab]] = {}
         self._arrivals: set[asyncio.Task[None]] = set()
@@ -80,6 +81,7 @@ class Window:
     async def _look(self) -> Sight:
         await self._tidy()
         sight, self.nodes = await look(self.tabs, self.active)
+        self._url = sight.url
         return sight
 
     async def act(self, action: Action, gating: Gating) -> Effect:
@@ -152,7 +154,7 @@ class Window:
 
     def _allowed(self, url: str) -> str:
         with suppress(ValueError):
-            whole = urljoin(self.active.page.url, url.strip()) if url.strip().startswith("/") else url.strip()
+            whole = urljoin(self._url, url.strip()) if url.strip().startswith("/") else url.strip()
             if is_within(self.gate.sites, whole):
                 return whole
         raise ActionFailed(_outside(url))
@@ -167,7 +169,7 @@ class Window:
         await tab.settle()
         await self._tidy()
         if self.active is not tab:
-            await self.active.settle()
+            await self.active.settle_as_new()
             await self._tidy()
 
     async def _interrupt(self) -> None:

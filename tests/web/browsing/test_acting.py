@@ -1,3 +1,4 @@
+import asyncio
 import json
 import time
 
@@ -130,6 +131,18 @@ def test_a_page_that_hangs_is_stopped(visit, monkeypatch):
     monkeypatch.setattr("gta_grader.web.browsing.window.ACTION_SECONDS", 1)
     assert "still busy" in visitor.do("click", "Spin").error
     assert visitor.element("Spin")
+
+
+def test_a_tab_that_crashes_is_not_the_agents_failure(visit):
+    async def crash():
+        tab = await session.context.new_cdp_session(session.page)
+        await asyncio.gather(tab.send("Page.crash"), return_exceptions=True)
+
+    visitor = visit("<button>Go</button>")
+    session = visitor.session
+    visitor.run(crash())
+    with pytest.raises(CannotGrade, match="crashed"):
+        visitor.do("click", "Go")
 
 
 def test_after_a_crash_the_next_session_has_a_new_browser(visit):

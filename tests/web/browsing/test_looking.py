@@ -87,14 +87,16 @@ def test_error_pages(visit):
         soft="<h1>404 Not Found</h1>",
         broken=(500, {}, "Oops"),
         dropped=lambda: 1 / 0,
+        vast="<div hidden>" + "<br>" * 60_000,
     )
     assert not visitor.sight.is_error_page
-    for path in ("/absent", "/soft", "/broken", "/dropped"):
+    for path in ("/absent", "/soft", "/dropped", "/broken", "/vast"):
         visitor.do("goto", None, path)
         assert visitor.sight.is_error_page, path
         assert visitor.sight.url.endswith(path)
-        visitor.do("go_back")
-        assert not visitor.sight.is_error_page
+    assert "over 60,000 elements" in visitor.sight.text
+    visitor.do("goto", None, "/")
+    assert not visitor.sight.is_error_page
 
 
 @pytest.mark.parametrize("pane", ["", "height: 700px; overflow: auto"])
