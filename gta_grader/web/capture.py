@@ -14,12 +14,12 @@ from gta_grader.model.webarena.state import Ending, Reading, SiteState
 from gta_grader.model.webarena.targets import LAST, LAST_URL, MEMBER_ROLE, POST_URL, SHOP, SHOP_ADMIN, Call, Target
 from gta_grader.model.webarena.tasks import PROGRAM_HTML, URL_MATCH, checks_of, targets_of
 from gta_grader.suites.webarena.sites import Site
-from gta_grader.web.browsing.addresses import is_within, may_write
+from gta_grader.web.browsing.addresses import may_write
 from gta_grader.web.browsing.browser import Browser, Session
 from gta_grader.web.browsing.terms import Request, StorageState
 from gta_grader.web.capture_page import read_page
 from gta_grader.web.capture_shop import ask_shop
-from gta_grader.web.login import inspect, rules_of, session_on, visit
+from gta_grader.web.login import inspect, require_login, rules_of, session_on, site_of, visit
 
 if TYPE_CHECKING:
     from playwright.async_api import Page, Route
@@ -34,14 +34,15 @@ class Capture:
         self.addresses = {name: site.url for name, site in self._by_name.items()}
 
     async def is_solved(self, start_url: str, login: StorageState) -> bool:
-        """Whether an agent would pass that stopped at once and said nothing. Also tests the sites and the login."""
+        """Whether an agent would pass that stopped at once and said nothing. Also tests the other sites."""
         fixed = [one for one in targets_of(self._task) if not (_is_in_tab(one) or LAST_URL in one.url)]
         state = SiteState(url=start_url, sites=self.addresses)
-        async with session_on(self._browser, self._sites, login) as session:
-            await inspect(session, self._sites)
-            if not self._passes(state, granted=fixed):
-                return False
-            state.readings = await self._read_afresh(session, fixed, start_url, is_patient=False)
+        others = [site for site in self._sites if site != site_of(start_url, self._sites)]
+        fixed = fixed if self._passes(state, granted=fixed) else []
+        if fixed or others:
+            async with session_on(self._browser, self._sites, login) as session:
+                await inspect(session, others)
+                state.readings = await self._read_afresh(session, fixed, start_url, is_patient=False)
         return self._passes(state)
 
     async def take(self, page: "Page") -> SiteState:
@@ -54,9 +55,10 @@ class Capture:
         login = await page.context.storage_state(indexed_db=True)
         async with session_on(self._browser, self._sites, login) as session:
             others = [one for one in targets if one not in in_tab]
-            readings += await self._read_afresh(session, others, url, is_patient=True)
-            await inspect(session, self._sites)
-        return SiteState(url=url, sites=self.addresses, readings=readings)
+            afresh = await self._read_afresh(session, others, url, is_patient=True)
+            seen = [site_of(one.page, self._sites) for one in afresh]
+            await inspect(session, [site for site in self._sites if site not in seen])
+        return SiteState(url=url, sites=self.addresses, readings=readings + afresh)
 
     async def _hold_writes(self, route: "Route") -> None:
         asked = route.request
@@ -74,14 +76,26 @@ class Capture:
                 readings.append(_for(target, Reading(text=await self._ask_shop(call))))
                 continue
             url = await self._url_of(target, last_url)
-            if not is_within(session.sites, url):  # The agent ended off the sites, or made no order.
-                readings.append(_for(target, Reading(page=url, text="", is_missing=True)))
+            if url != loaded and not await self._open(session, url, is_agents_choice=LAST_URL in target.url):
+                readings.append(_for(target, Reading(text="", is_missing=True)))
+                loaded = None
                 continue
-            if url != loaded:
-                await visit(session, url)
             readings.append(await self._read(session.page, target, is_patient=is_patient))
             loaded = None if target.prep_actions else url
         return readings
+
+    async def _open(self, session: Session, url: str, *, is_agents_choice: bool) -> bool:
+        """False if the agent ended off the sites or on a page that cannot be loaded again, or if there is no order."""
+        if not (site := site_of(url, self._sites)):
+            return False
+        try:
+            await visit(session, url)
+        except CannotGrade:
+            if is_agents_choice:  # The site itself is inspected afterwards.
+                return False
+            raise
+        await require_login(session, site)
+        return True
 
     async def _url_of(self, target: Target, last_url: str) -> str:
         if not (call := target.url_call):

@@ -1,16 +1,14 @@
 """WebArena's helpers that ask Magento's REST API, as its administrator."""
 
 import json
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 from gta_grader.model import CannotGrade
 from gta_grader.model.webarena.targets import ORDER_URL, REVIEW_AUTHOR, Call
 from gta_grader.suites.webarena.sites import Site
+from gta_grader.web.capture_http import request
 
-_SECONDS = 60
 _LATEST = {
     "searchCriteria[sortOrders][0][field]": "created_at",
     "searchCriteria[sortOrders][0][direction]": "DESC",
@@ -21,8 +19,8 @@ _LATEST = {
 def ask_shop(shop: Site, admin: Site, call: Call) -> str:
     """Empty if there is no such order or review. It blocks, and raises CannotGrade."""
     login = {"username": admin.username, "password": admin.password}
-    token = _request(shop, "/rest/default/V1/integration/admin/token", body=json.dumps(login))
     try:
+        token = _request(shop, "/rest/default/V1/integration/admin/token", body=json.dumps(login))
         if call.name == ORDER_URL:
             orders = _request(shop, f"/rest/V1/orders?{urlencode(_LATEST)}", token)["items"]
             return f"{shop.url}/sales/order/view/order_id/{int(orders[0]['increment_id'])}/" if orders else ""
@@ -35,16 +33,8 @@ def ask_shop(shop: Site, admin: Site, call: Call) -> str:
 
 
 def _request(shop: Site, path: str, token: object = None, body: str | None = None) -> Any:
-    """With no proxy and no redirect, so that the password and the token reach the shop alone."""
-    parts, name = urlsplit(shop.url), f"the shop's API at {path.partition('?')[0]}"
     headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
-    connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-    try:
-        with closing(connect(parts.netloc, timeout=_SECONDS)) as connection:
-            connection.request("POST" if body else "GET", parts.path + path, body, headers)
-            reply = connection.getresponse()
-            if reply.status != 200:
-                raise CannotGrade(f"{name} answered with the status {reply.status}")
-            return json.load(reply)
-    except (OSError, HTTPException, ValueError) as fault:
-        raise CannotGrade(f"{name} failed: {type(fault).__name__}") from None
+    status, reply = request(shop, path, body, headers)
+    if status != 200:
+        raise CannotGrade(f"the shop's API at {path.partition('?')[0]} answered with the status {status}")
+    return json.loads(reply)

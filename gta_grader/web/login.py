@@ -9,6 +9,7 @@ from typing import Any
 
 from gta_grader.model import CannotGrade, InputError
 from gta_grader.suites.webarena.sites import Site
+from gta_grader.web.browsing.addresses import is_within
 from gta_grader.web.browsing.browser import Browser, Session
 from gta_grader.web.browsing.terms import Action, Sites, StorageState
 
@@ -21,7 +22,8 @@ _IS_LOGGED_OUT = """() => {
     .map((url) => url.pathname);
   const has = (way) => paths.some((path) => new RegExp(`/(log|sign)[-_]?${way}([/.]|$)`, "i").test(path));
   const asks = [...document.querySelectorAll("input[type=password]")].some((one) => one.checkVisibility());
-  return (has("in") || asks) && !has("(out|off)");
+  const isRefused = performance.getEntriesByType("navigation")[0]?.responseStatus === 401;
+  return (has("in") || asks || isRefused) && !has("(out|off)");
 }"""
 _PASSWORD = "input[type=password]:visible"
 _USER = f"form:has({_PASSWORD}) input:is([type=text], [type=email], :not([type])):visible"
@@ -30,7 +32,7 @@ _FORM_MILLISECONDS = 10_000
 
 def rules_of(sites: Sequence[Site]) -> Sites:
     return Sites(
-        addresses=tuple(site.url for site in sites),
+        addresses=tuple(url for site in sites for url in (site.url, *site.also)),
         harmless=tuple(pattern for site in sites for pattern in site.harmless),
         writing=tuple(pattern for site in sites for pattern in site.writing),
     )
@@ -47,8 +49,8 @@ async def session_on(
             yield session
 
 
-async def visit(session: Session, url: str) -> int:
-    """Loads a page, with every request that may write held back, and gives its status. Raises CannotGrade."""
+async def visit(session: Session, url: str) -> None:
+    """Loads a page, with every request that may write held back. Raises CannotGrade."""
     began, _ = await session.page.evaluate(_LOAD)
     cause = (await session.act(Action("goto", text=url), "hold")).error
     now, status = await session.page.evaluate(_LOAD)
@@ -56,15 +58,25 @@ async def visit(session: Session, url: str) -> int:
         cause = "it gave no page"
     if cause or status >= 500:
         raise CannotGrade(f"{url} could not be loaded: {cause or f'status {status}'}")
-    return int(status)
+
+
+async def require_login(session: Session, site: Site) -> None:
+    """Raises CannotGrade if the site has a login, and the open page, which is one of its own, shows none."""
+    if site.has_login and await _is_logged_out(session, site):
+        raise CannotGrade(f"the browser is logged out of {site.name}; renew its state file, or give a password")
 
 
 async def inspect(session: Session, sites: Sequence[Site]) -> None:
-    """Raises CannotGrade unless each site is up and, if it has a login, shows its user as logged in."""
+    """Raises CannotGrade unless each site is up and logged in."""
     for site in sites:
-        status = await visit(session, site.url)
-        if site.has_login and (status == 401 or await _is_logged_out(session, site)):
-            raise CannotGrade(f"the browser is logged out of {site.name}; renew its state file, or give a password")
+        await visit(session, site.url)
+        await require_login(session, site)
+
+
+def site_of(url: str, sites: Sequence[Site]) -> Site | None:
+    """Of several on one host, such as a shop and its `/admin`, that with the longest address that fits."""
+    near = (site for site in sites if is_within(rules_of([site]), url))
+    return max(near, key=lambda site: len(site.url) * url.startswith(site.url), default=None)
 
 
 async def log_in(browser: Browser, sites: Sequence[Site]) -> StorageState:

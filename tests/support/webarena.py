@@ -72,6 +72,8 @@ class _Handler(BaseHTTPRequestHandler):
             orders = {"items": [{"increment_id": "000000031" if is_sorted else "000000001"}]}
             reply = json.dumps(_REVIEWS if parts.path == "/rest/V1/products/A1/reviews" else orders)
             return self._send(200 if self.headers["Authorization"] == "Bearer t0ken" else 401, reply)
+        if parts.path == "/crash":
+            return self._send(500, "Oops")
         way = "logout" if self.headers["Cookie"] in self.server.sessions else "login"
         body = _FORM if parts.path == "/login" else _PAGES.get(parts.path)
         return self._send(self.server.status if body else 404, f"<a href=/{way}>{way}</a>{body or 'Not found'}")

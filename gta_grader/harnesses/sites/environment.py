@@ -26,7 +26,7 @@ from gta_grader.web.browsing.addresses import is_within, may_write
 from gta_grader.web.browsing.browser import Browser
 from gta_grader.web.browsing.terms import Request
 from gta_grader.web.capture import Capture
-from gta_grader.web.login import log_in, rules_of, session_on
+from gta_grader.web.login import log_in, require_login, rules_of, session_on, site_of
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, Response
@@ -49,7 +49,7 @@ class LiveSites(TaskEnvironment):
     def __init__(self) -> None:
         self._book = SiteBook()
         self._browser = _WatchedBrowser()
-        self._rota = Rota(Resetter(self._browser).reset)
+        self._rota = Rota(Resetter().reset)
         self._is_outside = False
 
     def prepare(self, task: Task) -> str:
@@ -97,6 +97,7 @@ class LiveSites(TaskEnvironment):
         async with AsyncExitStack() as stack:
             stack.callback(_LISTENER.reset, _LISTENER.set(listener := partial(self._note_write, sites)))
             session = attempt.setting = await stack.enter_async_context(session_on(self._browser, sites, login, urls))
+            await require_login(session, site_of(urls[0], sites) or sites[0])
             if self._is_outside:
                 turn, page = await stack.enter_async_context(play_outside(attempt, urls, message, play, listener))
             else:

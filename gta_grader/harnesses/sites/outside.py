@@ -34,6 +34,8 @@ async def play_outside(
     attempt.view = attempt.view._replace(readable=[*attempt.view.readable, *chromium_files()])
     attempt.variables |= {PAGE_URL: urls[0], _STATE: str(login), _FINAL_URL: str(final)}
     start = f"{message}\n\nStart at {' and '.join(urls)}"
+    if len(session.sites.addresses) > 1:
+        start += f"\nThe sites are {', '.join(session.sites.addresses)}"
     end = f"Your last message is your answer: give it alone, or {IMPOSSIBLE} if the task cannot be done."
     try:
         if ENDPOINT in attempt.variables:

@@ -12,16 +12,14 @@ from gta_grader.harnesses.agent import CannotRun
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.secrets import child_environment
 from gta_grader.suites.webarena.sites import Site
-from gta_grader.web.browsing.browser import Browser
-from gta_grader.web.login import session_on, visit
+from gta_grader.web.capture_http import request
 
 _COMMAND_SECONDS = 1_800
 _LONGEST_POLL_SECONDS = 5
 
 
 class Resetter:
-    def __init__(self, browser: Browser) -> None:
-        self._browser = browser
+    def __init__(self) -> None:
         # Commands after which a site did not come back. The tasks that follow are spared the same wait.
         self._given_up: set[str | None] = set()
 
@@ -29,23 +27,25 @@ class Resetter:
         """The sites share one command. Raises CannotGrade."""
         command = sites[0].reset
         if command in self._given_up:
-            await self._require_up(sites)
+            await _require_up(sites)
             self._given_up.discard(command)
         await _run(sites[0])
         until, pause = monotonic() + max(site.reset_wait for site in sites), 0.1
         while True:
             try:
-                return await self._require_up(sites)
+                return await _require_up(sites)
             except CannotGrade:
                 if monotonic() > until:
                     self._given_up.add(command)
                     raise
             await asyncio.sleep(pause := min(2 * pause, _LONGEST_POLL_SECONDS))
 
-    async def _require_up(self, sites: list[Site]) -> None:
-        async with session_on(self._browser, sites, {}) as session:
-            for site in sites:
-                await visit(session, site.url)
+
+async def _require_up(sites: list[Site]) -> None:
+    for site in sites:
+        status, _ = await asyncio.to_thread(request, site)
+        if status >= 500:
+            raise CannotGrade(f"{site.name} is down after its reset, with the status {status}")
 
 
 async def _run(site: Site) -> None:

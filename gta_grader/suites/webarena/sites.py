@@ -48,6 +48,7 @@ class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     url: Text | None = None
+    also: Annotated[list[Text], one_or_more] = Field(default_factory=list)
     storage_state: Path | None = None
     username: Text | None = None
     password_variable: Text | None = None
@@ -67,6 +68,7 @@ class Site:
     name: str
     # With no final slash.
     url: str
+    also: tuple[str, ...] = ()
     # The content of a Playwright storage state.
     state: dict[str, Any] | None = field(default=None, repr=False)
     username: str | None = None
@@ -106,7 +108,7 @@ class SiteBook:
         names += [name for name in sites_in(task.goal) if name in self._entries or name in _KNOWN or _is_set(name)]
         sites = [self._site(name, task.folder) for name in dict.fromkeys(names)]
         for url in filter(host_of, urls):
-            if not any(host_of(url) == host_of(one.url) for one in sites):
+            if not any(host_of(url) in map(host_of, (one.url, *one.also)) for one in sites):
                 sites.append(self._site_at(url, task.folder))
         if not sites:
             raise InputError(f"{task.id}: names no site; end its goal with a line such as `Start at: http://localhost`")
@@ -149,7 +151,7 @@ class SiteBook:
             raise InputError(
                 f"{name}: has no address; set {variable}, or its `url` in the file that {SITES_FILE} names"
             )
-        if not host_of(url) or urlsplit(url).username:
+        if any(not host_of(one) or urlsplit(one).username for one in (url, *entry.also)):
             raise InputError(f"{name}: its address must start with http:// or https://, and hold no login")
         for wanted in filter(None, (entry.password_variable, *entry.pass_env)):
             if not os.environ.get(wanted):
@@ -166,6 +168,7 @@ class SiteBook:
         return Site(
             name=name,
             url=url,
+            also=tuple(entry.also),
             state=_read_state(state) if state else None,
             username=user,
             password=password,

@@ -191,6 +191,14 @@ def test_targets_are_read_without_writing_and_each_page_is_loaded_once(hub, run,
     assert (hub.seen.count("GET /members"), hub.seen.count("POST /save")) == (1, 0)
 
 
+def test_ending_on_a_page_that_fails_is_the_agents_zero(hub, run):
+    async def stray(session):
+        await session.page.goto(f"{hub.url}/crash")
+
+    post = page("func:reddit_get_post_url('__last_url__')", "", must_include=["Sourdough"])
+    assert [one.score for one in run(Script({"0": stray}), config(0, "__HUB__", pages=[post]))] == [0]
+
+
 def test_a_page_is_captured_after_a_time_out_which_passes_no_impossible_task(hub, run):
     async def hang(session):
         await session.page.goto(f"{hub.url}/members")
