@@ -29,6 +29,7 @@ def run_check(
         }
         if not (verdicts := load_verdicts(store, keys)):
             verdicts = {leaf.id: _verdict(check.run(evidence), leaf)}
+            evidence.confirm()
             save_verdicts(store, keys, verdicts)
         return verdicts[leaf.id]
     except BrokenDeliverable as fault:  # The agent's failure: a zero that counts.

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from pydantic import TypeAdapter, ValidationError
 
+from gta_grader.evidence.inputs import OUT_PARTS
 from gta_grader.model import InputError
 from gta_grader.model.results import Summary, TaskResult
 
@@ -28,15 +29,7 @@ class OutFolder:
 
     def parts(self) -> list[Path]:
         """All that jobs write here, for an OUT that also holds the user's own files."""
-        others = ("runs", ".state", ".drafts", ".replaced", "store.sqlite-wal", "store.sqlite-shm")
-        return [
-            self.results,
-            self.assisted,
-            self.summary,
-            self.report,
-            self.store,
-            *(self.path / one for one in others),
-        ]
+        return [self.path / part for part in OUT_PARTS]
 
     def read_results(self) -> Iterator[TaskResult]:
         number = 0

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gta_grader.evidence import Evidence, Library
+from gta_grader.evidence import Evidence, FileChanged, Library
 from gta_grader.evidence.exhibit import FileExhibit
 from gta_grader.grading.checking import run_check
 from gta_grader.grading.flagging import find_flags
-from gta_grader.grading.given import as_given
 from gta_grader.grading.measuring import measure
 from gta_grader.grading.outcome import fingerprint, task_result
 from gta_grader.grading.overrides import Overrides, overrule
@@ -82,6 +81,7 @@ class Sitting:
             self.settle(dict.fromkeys(self._leaves, _zero(reason)))
         else:
             self._run_checks(self.evidence)
+        self._give_up_if_changed()
         if not self._tools.settings.dry_run:
             work = self.evidence or self._submission
             self._measures = measure(self._whole, self._tree, work, self._verdicts, self._tools.similar)
@@ -117,6 +117,14 @@ class Sitting:
         self.evidence, self._flags, self._work = evidence, found, work
         return is_empty
 
+    def _give_up_if_changed(self) -> None:
+        try:
+            if self.evidence:
+                self.evidence.confirm()
+        except FileChanged as fault:
+            self.evidence, self.to_judge, self._flags = None, (), ()
+            self.settle(dict.fromkeys(self._leaves, Verdict(score=None, reason=redact(str(fault)))))
+
     def _give_up(self, fault: Exception) -> None:
         if isinstance(fault, InputError):
             raise fault
@@ -149,7 +157,7 @@ class Sitting:
 
 def evidence_for(task: Task, submission: Submission | None, library: Library) -> Evidence:
     submission = submission or Submission()
-    return Evidence(as_given(task, submission), submission, library)
+    return Evidence(task, submission, library)
 
 
 def _fingerprint_of(evidence: Evidence) -> str:
@@ -172,7 +180,7 @@ def _is_blank(file: FileExhibit) -> bool:
     if file.size > _LONGEST_BLANK or file.document.unread or any(one.text.strip() for one in file.document.passages):
         return False
     # A picture has no text either.
-    return not file.size or not file.source.path.read_bytes().strip()
+    return not file.size or not file.source.read_bytes().strip()
 
 
 def _zero(reason: str) -> Verdict:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from gta_grader.grading.given import results_test
+from gta_grader.evidence.inputs import results_test
 from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, CannotRun, Options, Turn
 from gta_grader.model import InputError, Task
 from gta_grader.model.task import Text

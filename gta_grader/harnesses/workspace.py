@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from gta_grader.evidence import limits
-from gta_grader.grading.given import given_files, is_all_given
+from gta_grader.evidence.inputs import input_files, is_all_given
 from gta_grader.harnesses.agent import CannotRun
 from gta_grader.model import InputError, Task
 from gta_grader.runtime.sandbox import remove_tree
@@ -27,7 +27,7 @@ def inputs_of(task: Task, secrets: Collection[Path], out: Path, *, required: boo
     # A check's `files` restore what the agent was given, unless that is just all that lies beside the rubric.
     restored = {task.folder / name for one, _ in task.walk() for name in (one.check or {}).get("files") or ()}
     allowed = set() if is_all_given(task) else {path.resolve() for path in restored}
-    for name, path in given_files(task, out).items():
+    for name, path in input_files(task, out).items():
         real = path.resolve()
         if name not in task.inputs and any(one in secrets and one not in allowed for one in (real, *real.parents)):
             continue

@@ -66,12 +66,12 @@ def checkpoints(
 def samples(rubrics: "Paths") -> list[Sample]:
     """A sample for each task, with its goal as the input and its input files for the sandbox."""
     from gta_grader.api.common import as_paths
-    from gta_grader.grading.given import given_files
+    from gta_grader.evidence.inputs import input_files
     from gta_grader.integrations.core import load_once
 
     found = []
     for task in load_once(tuple(path.resolve() for path in as_paths(rubrics))).tasks.values():
-        files = {_within(name): str(path.resolve()) for name, path in given_files(task).items()}
+        files = {_within(name): str(path.resolve()) for name, path in input_files(task).items()}
         found.append(Sample(task.goal, id=task.id, files=files or None, metadata={"tags": list(task.tags)}))
     return found
 

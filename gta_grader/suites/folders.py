@@ -82,7 +82,7 @@ def list_files(root: Path) -> tuple[dict[str, Path], list[str]]:
                     skipped.append(f"{name}: a link that points outside the submission")
                 elif entry.is_dir(follow_symlinks=False):
                     waiting.append((Path(entry), f"{name}/"))
-                elif os.path.isfile(entry):  # noqa: PTH113
+                elif entry.is_file(follow_symlinks=False) or os.path.isfile(entry):  # noqa: PTH113
                     files[name] = Path(entry)
                 else:
                     skipped.append(f"{name}: not an ordinary file")

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from gta_grader.evidence import FileChanged, Library, open_files, snapshot
+from gta_grader.evidence import Evidence, FileChanged, Library, open_files, snapshot
 from gta_grader.evidence import library as library_module
 from gta_grader.runtime.store import Store
 from gta_grader.runtime.workers import Workers
@@ -147,3 +147,19 @@ def test_few_readings_stay_in_memory(tmp_path, monkeypatch):
         assert all(secret in one.document.text for one in open_files(files, library))
         assert len(library._provisional) == 2
     assert secret.encode() not in (tmp_path / "s").read_bytes()
+
+
+@pytest.mark.needs("bwrap")
+def test_a_command_that_ran_on_a_changed_file_is_neither_scored_nor_stored(grade_task, monkeypatch):
+    leaves = [{"id": "a", "requirement": "It is said.", "check": {"type": "command", "run": "grep Kiln a.md"}}]
+    select = Evidence.select
+
+    def overtaken(evidence, path):
+        rewrite(evidence.files[0].source.path, b"Dock")
+        return select(evidence, path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Evidence, "select", overtaken)
+        (first,) = grade_task(leaves, {"a.md": "Kiln"}).checkpoints
+    assert (first.score, "a.md changed" in first.reason) == (None, True)
+    assert grade_task(leaves, {"a.md": "Kiln"}).score == 10

@@ -72,10 +72,11 @@ def test_odd_names_and_special_files(tmp_path, monkeypatch):
 def test_what_may_not_be_read_is_ungraded_until_it_may(tmp_path):
     locked = {"file": "files/b/c.md", "large": "files/b/d.pdf", "folder": "files/b", "all": ".", "final": "final.txt"}
     files = {"files/a.md": "Kiln", "files/b/c.md": "Dock", "files/b/d.pdf": pdf(say("Oven")), "final.txt": "Done"}
+    locked["listed"] = "files/b"
     for task in (*locked, "sound"):
         write_files(tmp_path / "run" / task, files)
     for task, name in locked.items():
-        (tmp_path / "run" / task / name).chmod(0)
+        (tmp_path / "run" / task / name).chmod(0o400 if task == "listed" else 0)
     leaves = list(map(saying, ["Kiln", "Dock", "Oven"]))
     results = graded(tmp_path, leaves, "--", tasks=[*locked, "sound"])
     assert [scores(results[task]) for task in ("file", "large", "sound")] == [[10, None, 10], [10, 10, None], [10] * 3]

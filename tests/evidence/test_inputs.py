@@ -1,6 +1,4 @@
 from gta_grader.evidence import Evidence
-from gta_grader.evidence.inputs import OUT_PARTS
-from gta_grader.grading.out_folder import OutFolder
 from gta_grader.model import Checkpoint, Submission, Task
 from tests.conftest import write_files
 
@@ -12,7 +10,3 @@ def test_a_folder_gives_neither_results_nor_answers_nor_the_work(tmp_path, libra
     task = Task(id="t", goal="Count.", inputs=(".",), checkpoints=(leaf,), folder=tmp_path)
     evidence = Evidence(task, Submission(files={"mine.csv": files["run/t/mine.csv"]}), library)
     assert [[one.name for one in part] for part in (evidence.inputs, evidence.files)] == [["data/a.csv"], ["mine.csv"]]
-
-
-def test_every_part_of_out_is_known(tmp_path):
-    assert {part.name for part in OutFolder(tmp_path).parts()} == set(OUT_PARTS)
