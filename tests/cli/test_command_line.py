@@ -50,7 +50,7 @@ def test_tab_completes_commands_options_choices_and_files(shell, tmp_path, capsy
 def test_every_command_that_prints_a_result_takes_json():
     (commands,) = (action.choices for action in build_parser()._actions if action.choices)
     without = {name for name, parser in commands.items() if "--json" not in parser.format_help()}
-    assert without <= {"completion", "report"}  # These two make a script and a page.
+    assert without == {"completion"}
 
 
 def test_json_is_all_that_is_printed(tmp_path, capsys, monkeypatch):
