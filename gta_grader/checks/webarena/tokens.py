@@ -78,7 +78,7 @@ def _has_value(wanted: Token, given: Token, is_alone: bool) -> bool:
         return True
     may_be_money = given.is_money or is_alone
     if stated_places > right_places >= _CENTS or (right_places > stated_places == _CENTS and may_be_money):
-        return abs(right - stated) * 2 * 10 ** min(right_places, stated_places) <= 1
+        return abs(right - stated).scaleb(min(right_places, stated_places)) * 2 <= 1
     return right == stated
 
 

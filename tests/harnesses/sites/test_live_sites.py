@@ -166,7 +166,7 @@ def test_outside_agents_are_logged_in_and_their_last_page_is_captured(trac, run,
 
 def test_targets_are_read_without_writing_and_each_page_is_loaded_once(hub, run, monkeypatch):
     async def wander(session):
-        await session.act(Action("goto", text="/f/bread/12/it's/comment"), "hold")
+        await session.page.goto(f"{hub.url}/f/bread/12/it's/comment")
 
     for name, value in {"SHOPPING": hub.url, "SHOPPING_ADMIN": hub.url, "SHOPPING_ADMIN_PASSWORD": PASSWORD}.items():
         monkeypatch.setenv(name, value)
