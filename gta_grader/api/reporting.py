@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gta_grader.api.common import PathLike
+from gta_grader.api.common import PathLike, is_watched
 from gta_grader.evidence import Library
 from gta_grader.grading import OutFolder
 from gta_grader.grading.rounds import RunInRounds
@@ -26,7 +26,7 @@ class Report:
     left_out: list[str]
 
 
-def report(out: PathLike, *, megabytes: float = DEFAULT_MEGABYTES) -> Report:
+def report(out: PathLike, *, megabytes: float = DEFAULT_MEGABYTES, progress: bool | None = None) -> Report:
     """Writes `report.html` again, with previews of every kind of file, from the rubrics and runs that are still there.
 
     Every verdict goes in; previews and traces follow, failures first, until the page is `megabytes` long.
@@ -42,6 +42,7 @@ def report(out: PathLike, *, megabytes: float = DEFAULT_MEGABYTES) -> Report:
             tasks = _reopened_tasks(folder, summary, notes)
             runs = list(_reopened_runs(folder, summary, _with_stand_ins(names, tasks), notes))
             shelf = _shelf(summary, runs, library, is_just_graded=False)
+            shelf = replace(shelf, progress=is_watched() if progress is None else progress)
             left_out = write_report(folder, summary, tasks, shelf, megabytes=megabytes, notes=list(map(redact, notes)))
     except OSError as error:
         raise InputError(f"{error.filename or out}: {error.strerror}") from error

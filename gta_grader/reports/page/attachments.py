@@ -1,8 +1,9 @@
 """The work behind the verdicts: previews, final messages and traces, failures first, while the page has room."""
 
+import logging
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache
@@ -22,6 +23,8 @@ from gta_grader.reports.page.timeline import clipped, timeline_of
 from gta_grader.runtime.store import Store
 from gta_grader.traces import trace_of
 
+logger = logging.getLogger(__name__)
+
 # A grading must not wait for its page, so it opens only this many submissions with pictures, and as many without.
 _OPENED_IN_GRADING = 20
 _BATCH = 16
@@ -30,6 +33,7 @@ _ANY_LEAF = (Checkpoint(id="leaf"),)
 _NOTES = {
     "later": "Previews are left out for {:,} of the submissions. `gta-grader report OUT` adds them.",
     "gone": "Files or traces are left out for {:,} of the submissions, which have moved or changed since grading.",
+    "fault": "Previews and traces could not be made for {:,} of the submissions.",
     "room": "Previews and traces are left out for {:,} of the submissions, to keep the page small. "
     "`gta-grader report OUT --megabytes N` makes room.",
 }
@@ -47,12 +51,17 @@ class Shelf:
     is_just_graded: bool
     # The most pictures of a file that the judge may have been sent.
     judged_pictures: int
+    progress: bool = False
 
 
 class _Job(NamedTuple):
     number: int
     result: Result
     may_open: bool
+
+
+# What to show of one submission, and the keys of `_NOTES` that apply to it.
+_Work = tuple[dict[str, Any], set[str]]
 
 
 class Attachments:
@@ -81,16 +90,22 @@ class Attachments:
     def write(self, out: OutFolder, blocks: Blocks, limit: float) -> list[str]:
         """Returns what was left out."""
         waiting = sum(len(queue) // 2 for by_run in self._queues for queue in by_run.values())
-        for job, (work, lacks) in self._gathered(out) if blocks.size < limit else ():
+        gathered: Iterable[tuple[_Job, _Work]] = self._gathered(out) if blocks.size < limit else ()
+        if self._shelf.progress:
+            from tqdm.auto import tqdm
+
+            gathered = tqdm(gathered, total=waiting, desc="Drawing", unit="submission", leave=False)
+        for job, (work, lacks) in gathered:
             has_pictures = any(file.get("pictures") for file in work.get("files", ()))
-            if work and not blocks.add(f"work-{job.number}", to_json(work), may_pack=not has_pictures, limit=limit):
+            data = to_json(work, inf_nan_mode="null")
+            if work and not blocks.add(f"work-{job.number}", data, may_pack=not has_pictures, limit=limit):
                 break
             waiting -= 1
             self._left_out.update(lacks)
         self._left_out["room"] = waiting
         return [note.format(self._left_out[why]) for why, note in _NOTES.items() if self._left_out[why]]
 
-    def _gathered(self, out: OutFolder) -> Iterator[tuple[_Job, tuple[dict[str, Any], set[str]]]]:
+    def _gathered(self, out: OutFolder) -> Iterator[tuple[_Job, _Work]]:
         jobs = self._jobs(out)
         while batch := list(islice(jobs, _BATCH)):
             if any(job.may_open and _has_pictures(job.result) for job in batch):
@@ -112,8 +127,16 @@ class Attachments:
                     opened[kind := _has_pictures(result)] += 1
                     yield _Job(number, result, not self._shelf.is_just_graded or opened[kind] <= _OPENED_IN_GRADING)
 
-    def _gather(self, job: _Job) -> tuple[dict[str, Any], set[str]]:
-        """What to show of one submission, and the keys of `_NOTES` that apply to it."""
+    def _gather(self, job: _Job) -> _Work:
+        try:
+            return self._work_of(job)
+        except InputError:  # The store has failed.
+            raise
+        except Exception:  # One preview must not cost a grading its page.
+            logger.debug("could not show the work on %s", job.result["task"], exc_info=True)
+            return {}, {"fault"}
+
+    def _work_of(self, job: _Job) -> _Work:
         result = job.result
         submission = cache(lambda: self._fetch(result))
         files = self._previews.of_files(result, submission if job.may_open else None)

@@ -27,7 +27,7 @@ from gta_grader.runtime.workers import Workers
 # Raise this when a preview changes, so that stored ones are made again.
 _VERSION = "1"
 _MOST_FILES = 12
-_FIRST_PAGES, _QUOTED_PAGES = 3, 8
+_FIRST_PAGES, _FIRST_SLIDES, _QUOTED_PAGES = 3, 6, 8
 # Only a PDF's pages can be drawn one by one. Of other files all are drawn, up to this many, to find the quoted ones.
 _MOST_DRAWN = 40
 _LONGEST_SIDE = 1_100
@@ -97,7 +97,7 @@ class Previews:
         if fault := document.broken or document.unread:
             return {"note": redact(f"It could not be read: {fault}")}
         text = document.text
-        preview: Preview = {"text": clipped(text, _TEXT_LENGTH), "facts": _facts(document)}
+        preview: Preview = {"text": clipped(text, _TEXT_LENGTH), **_length(document)}
         if not KINDS[document.kind].has_pictures:
             return preview
         if redact(text) != text:
@@ -122,7 +122,7 @@ class Previews:
 
     def _draw(self, file: FileExhibit, document: Document, places: Sequence[str]) -> list[Picture]:
         if document.kind != "pdf":
-            return file.pictures(_MOST_DRAWN if _numbered(places) else 2 * _FIRST_PAGES)
+            return file.pictures(_MOST_DRAWN if _numbered(places) else _FIRST_SLIDES)
         quoted = list(dict.fromkeys(int(found[1]) - 1 for place in places if (found := _PAGE.match(place))))
         count = int(document.properties["pages"])
         pages = sorted(page for page in {*range(_FIRST_PAGES), *quoted[:_QUOTED_PAGES]} if 0 <= page < count)
@@ -147,6 +147,10 @@ def _quoted_places(result: Result) -> dict[str, list[str]]:
         for quote in leaf.get("quotes", ()):
             if quote.get("file"):
                 places[quote["file"]][quote.get("location") or ""] = None
+        # A check gives the file and the place in it as one text.
+        if leaf["passed"] is False and (where := leaf.get("location")):
+            for name in (file["name"] for file in result.get("files", ()) if where.startswith(f"{file['name']}, ")):
+                places[name][where.removeprefix(f"{name}, ")] = None
     return {name: list(found) for name, found in places.items()}
 
 
@@ -172,7 +176,7 @@ def _chosen(pictures: Sequence[Picture], places: Sequence[str]) -> list[dict[str
     return [
         {"location": redact(one.location), "places": shows.get(one.location, []), "webp": _small(one)}
         for position, one in enumerate(pictures)
-        if position < _FIRST_PAGES or one.location in shows
+        if position < (_FIRST_SLIDES if one.location.startswith("slide ") else _FIRST_PAGES) or one.location in shows
     ]
 
 
@@ -185,6 +189,6 @@ def _small(picture: Picture) -> str:
     return b64encode(small.getvalue()).decode()
 
 
-def _facts(document: Document) -> list[str]:
-    counts = {unit: document.properties.get(f"{unit}s") for unit in ("page", "slide", "sheet")}
-    return [f"{count:,} {unit}{'s' * (count != 1)}" for unit, count in counts.items() if isinstance(count, int)]
+def _length(document: Document) -> Preview:
+    counts = ((unit, document.properties.get(f"{unit}s")) for unit in ("slide", "sheet", "page"))
+    return next(({"unit": unit, "count": count} for unit, count in counts if isinstance(count, int)), {})

@@ -60,7 +60,7 @@ def write_report(
             "chunks": rows.chunks,
             "leftOut": left_out,
         }
-        blocks.add("grading", to_json(overview), may_pack=False)
+        blocks.add("grading", to_json(overview, inf_nan_mode="null"), may_pack=False)
         file.write(b"<script>%s</script>\n</body>\n</html>\n" % script)
     return left_out
 

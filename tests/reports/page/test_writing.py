@@ -127,6 +127,14 @@ def test_no_key_reaches_the_page_as_text_or_as_a_picture(grade_runs):
         gta_grader.report(out)
 
 
+def test_a_fault_in_drawing_costs_only_that_preview(grade_runs, monkeypatch):
+    monkeypatch.setattr("gta_grader.reports.page.previews._small", lambda _: 1 / 0)
+    tasks = [{"id": name, "checkpoints": [has("alpha")]} for name in "ab"]
+    out = grade_runs(tasks, {"run": {"a/a.png": png("red"), "b/b.md": "alpha"}}, timeout=float("inf"))
+    assert (list(works(out)), "could not be made for 1 of" in left_out(out)) == ([1], True)
+    assert "Infinity" not in blocks(out)["grading"]
+
+
 def test_a_very_long_trace_keeps_its_start_and_its_end(grade_runs):
     trace = web_trace([("click", "word " * 200, "")] * 2_100)
     out = grade_runs([{"id": "t", "checkpoints": [has("alpha")]}], {"run": {"t/trace.jsonl": trace}})

@@ -49,6 +49,7 @@ function parseLine(line) {
   const [rubric, result] = JSON.parse(line);
   for (const one of result.checkpoints) {
     one.weight ??= 1;
+    one.reason ??= "";
     for (const list of ["quotes", "flags", "votes"]) one[list] ??= [];
   }
   return { files: [], flags: [], concerns: [], ...result, goal: rubric.goal, combine: new Map(rubric.combine) };

@@ -33,7 +33,7 @@ function failingRow(tally) {
     el(".rate", el("span", el("b", whole(tally.failures.length)), ` of ${whole(tally.graded)}`),
       el(".meter", el("i", { style: { width: `${(100 * tally.failures.length) / tally.graded}%` } }))),
     el("div", el("p", cut(tally.requirement || tally.id, 400)),
-      el(".facts", el("span", dotted(taskCount > 1 ? counted(taskCount, "task") : `task ${first.task.id}`, cut(tally.id, 20), tally.isPenalty && "penalty")),
+      el(".facts", el("span", dotted(taskCount > 1 ? counted(taskCount, "task") : `task ${shortId(first.task.id)}`, cut(shortId(tally.id), 30), tally.isPenalty && "penalty")),
         isSuspect(tally) && el("span.chip.warn", `${whose} fails this: the rubric may be at fault`))),
     lossMark({ lost: tally.lost / tally.failures.length }));
 }

@@ -7,6 +7,8 @@ const trimmed = (number, digits = 2) => String(Number(number.toFixed(digits)));
 const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
 const dotted = (...parts) => parts.flat().filter(Boolean).join(" · ");
 const cut = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+/** A UUID is known by its start. */
+const shortId = (id) => (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id) ? id.slice(0, 8) : id);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const largest = (numbers, floor = 0) => numbers.reduce((most, number) => Math.max(most, number), floor);
 const isOpen = ([low, high]) => high - low > NOISE;

@@ -20,7 +20,7 @@ function heatmap() {
     const title = `${what}\n${run.name}: ${cellWords(some)}`;
     return scoreCell("a", some, { href, title, tabindex: -1 }, hasText);
   };
-  const names = hasText && [el("span"), el(".cells.names", columns.map(([task]) => el("span", { title: task.id }, task.id)))];
+  const names = hasText && [el("span"), el(".cells.names", columns.map(([task]) => el("span", { title: task.id }, shortId(task.id))))];
   const grid = (some) => el(".heatmap", { style: { "--columns": columns.length } }, names,
     some.map((run) => [runLabel(run), el(".cells", columns.map((column, place) => cell(run, column, place)))]));
   const hint = `Hardest tasks first. ${each === 1 ? "Choose a cell to see its verdicts." : `Each column is the mean of ${whole(each)} tasks.`}`;

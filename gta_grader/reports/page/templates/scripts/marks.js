@@ -30,10 +30,11 @@ const RUN_COLOURS = 8;
 const runColour = (run) => ({ "--run": `var(--run-${run.place % RUN_COLOURS})` });
 const runLabel = (run, text = run.name) => el("span.run", { style: runColour(run), title: text }, el("i"), el("span", text));
 
-/** Filled by the share of `top` that was earned. An open figure gets stripes, and never the colour of a low one. */
+/** Filled by the share of `top` that was earned. An open figure is a bar, striped over what is still possible. */
 function heat(name, bounds, top, attributes, ...children) {
-  const state = !bounds ? "none" : isOpen(bounds) ? "open" : bounds[0] / top > threshold / 10 + NOISE ? "deep" : "";
-  return el(`${name}.heat.${state}`, { ...attributes, style: { "--share": bounds ? bounds[0] / top : 0 } }, children);
+  const [low, high] = bounds ?? [0, 0];
+  const state = !bounds ? "none" : isOpen(bounds) ? "open" : low / top > threshold / 10 + NOISE ? "deep" : "";
+  return el(`${name}.heat.${state}`, { ...attributes, style: { "--share": low / top, "--most": high / top } }, children);
 }
 
 const isMissing = (some) => some.every((row) => row.status === "missing");

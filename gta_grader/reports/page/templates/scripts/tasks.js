@@ -82,7 +82,7 @@ function taskRow({ task, row, isNamed }, across, wanted) {
   };
   const baseline = row.baseline && `doing nothing: ${span(row.baseline)}`;
   return el(".task-row",
-    el("a.about", { href: taskAddress(task, row, more) }, el("span", el("b", task.id), el("small", dotted(baseline, task.tags))), el("span.quiet", task.title)),
+    el("a.about", { href: taskAddress(task, row, more) }, el("span", el("b", shortId(task.id)), el("small", dotted(baseline, task.tags))), el("span.quiet", task.title)),
     across.map(cell));
 }
 

@@ -59,7 +59,7 @@ function checkpointRow({ node, both }, sides, closed, toggle) {
     "aria-expanded": String(!closed.has(node.id)), "aria-label": "Show or hide its parts", onclick: () => toggle(node.id),
   }), node.requirement || node.id);
   const facts = [
-    el("a.id", { href: checkpointAddress(node.id), title: `Link to ${node.id}` }, `#${cut(node.id, 20)}`),
+    el("a.id", { href: checkpointAddress(node.id), title: `Link to ${node.id}` }, `#${cut(shortId(node.id), 30)}`),
     el("span", node.weight < 0 ? `penalty, weight −${trimmed(-node.weight, 4)}` : `weight ${trimmed(node.weight, 4)}`),
     node.critical && el("span.chip", { title: "If it does not pass, its group scores 0." }, "critical"),
     node.combine && el("span.chip", COMBINED[node.combine]),
@@ -68,7 +68,7 @@ function checkpointRow({ node, both }, sides, closed, toggle) {
   const attributes = { "data-id": node.id, style: { "--depth": Math.min(node.depth, 6) } };
   if (sides.length === 1) return el(row, attributes, scoreMark(node), el(".body", title, verdictBody(node, sides[0], facts)), lossMark(node));
   const column = (one, place) => el(".body", one
-    ? [el(".between", el("span", el("span.whose", runLabel(sides[place].row.run, rowName(sides[place].row))), scoreMark(one)), lossMark(one)), verdictBody(one, sides[place])]
+    ? [el(".chips", el("span.whose", runLabel(sides[place].row.run, rowName(sides[place].row))), scoreMark(one), lossMark(one)), verdictBody(one, sides[place])]
     : el("p.quiet", "Not part of this result."));
   return el(row, attributes, el(".title", title, el(".facts", facts)), el(".columns", both.map(column)));
 }
@@ -84,6 +84,7 @@ function lossesCard(side) {
   return el(".losses",
     el(".stack", parts.map(([name, amount]) => el(`i.${name}`, { style: { "flex-grow": amount } }))),
     el(".legend", parts.map(([name, amount, word]) => el("span", el(`i.${name}`), `${points(amount)} ${word}`))),
-    listed.map((node) => el("a.cause", { href: checkpointAddress(node.id), title: node.requirement }, lossMark(node), el("span", node.requirement || node.id))),
+    listed.map((node) => el("a.cause", { href: checkpointAddress(node.id), title: node.requirement },
+      lossMark(node), el("span", node.weight < 0 && "Penalty: ", node.status === "blocked" && "Blocked: ", node.requirement || node.id))),
     listed.length && rest >= LEAST_LOSS && el(".cause.quiet", lossMark({ lost: rest }), el("span", "in other checkpoints")));
 }

@@ -19,34 +19,49 @@ const CONTEXT_LENGTH = 100;
 /** Where the context was cut, it loses its broken word. */
 const context = (text = "", end) => (text.length < CONTEXT_LENGTH ? text : text.replace(end, " … "));
 
-function quoteBlock(quote, side) {
-  const { text, file, location: place, verified, before, after } = quote;
+function placeThumbnail(side, file, place) {
   const preview = side.work?.files?.find((one) => one.name === file);
   const pictures = preview?.pictures ?? [];
-  // Where the place is no page, as a paragraph is not, the file's first page stands for it.
-  const picture = pictures.find((one) => one.places.includes(place ?? "")) ?? (/^(page|slide) /.test(place) ? null : pictures[0]);
+  const picture = pictures.find((one) => one.places.includes(place));
+  if (picture) return thumbnail(preview, picture);
+  // Where the place is no page, as a paragraph is not, the file's first picture stands for it.
+  return pictures.length && !/^(page|slide) /.test(place) && thumbnail(preview, pictures[0], "the file");
+}
+
+/** What a check expected and found; if it failed, beside the place where it looked. */
+function findingBlock(node, side) {
+  const facts = definitions([["Expected", node.expected], ["Found", node.observed], ["Where", node.location]]);
+  const file = side.result.files.find(({ name }) => `${node.location}, `.startsWith(`${name}, `));
+  return facts && el(".finding", facts, file && node.passed === false && placeThumbnail(side, file.name, node.location.slice(file.name.length + 2)));
+}
+
+function quoteBlock(quote, side) {
+  const { text, file, location: place, verified, before, after } = quote;
   const source = verified ? dotted(file, place) : "These words were not found in the text of the work.";
   return el(`figure.quote.${verified ? "" : "unfound"}`,
     el("div", el("blockquote", context(before, /^\S{0,24}\s+/), el("mark", text), context(after, /\s+\S{0,24}$/)),
       el("figcaption", source)),
-    picture && thumbnail(preview, picture));
+    placeThumbnail(side, file, place ?? ""));
 }
 
 /** `facts` are the checkpoint's own, which share the last line. */
 function verdictBody(node, side, facts = []) {
   const vote = ({ by, score }) => `${by || "the grader"} gave ${score === null ? "no score" : trimmed(score)}`;
   const isPlainlyMissing = side.row.status === "missing" && node.by === "rule";
+  // A check's reason is made of the fields below it.
+  const isRepeated = node.expected && node.observed && node.reason.startsWith(`Expected: ${node.expected}`);
   return [
-    node.reason && !isPlainlyMissing && el("p.reason", node.reason),
+    node.reason && !isPlainlyMissing && !isRepeated && el("p.reason", node.reason),
+    findingBlock(node, side),
     definitions([
-      ["Expected", node.expected], ["Found", node.observed], ["Where", node.location],
       ["Went wrong at", node.stage && `${node.stage.name}: ${node.stage.reason}`],
       ["Votes", dotted(node.votes.map(vote))],
       ["Overruled", node.overruled && vote(node.overruled)],
     ]),
     node.quotes.map((quote) => quoteBlock(quote, side)),
     el(".facts", facts, node.leaf && !isPlainlyMissing && [
-      el("span", deciderName(node.by)), node.flags.map(flagChip), side.row.round === 1 && labelButtons(side.result, node),
+      el("span", deciderName(node.by)), node.flags.map(flagChip),
+      side.row.round === 1 && node.status !== "blocked" && labelButtons(side.result, node),
     ]),
   ];
 }

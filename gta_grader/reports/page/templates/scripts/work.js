@@ -2,10 +2,10 @@
 
 const pictureSource = (picture) => `data:image/webp;base64,${picture.webp}`;
 
-function thumbnail(preview, picture) {
+function thumbnail(preview, picture, caption = picture.location) {
   const name = dotted(preview.name, picture.location);
   return el("button.thumbnail", { title: name, onclick: () => showPicture(preview, preview.pictures.indexOf(picture)) },
-    el("img", { src: pictureSource(picture), alt: name, loading: "lazy" }), el("small", picture.location));
+    el("img", { src: pictureSource(picture), alt: name, loading: "lazy" }), el("small", caption));
 }
 
 function showPicture(preview, place) {
@@ -24,8 +24,9 @@ const absentNote = () => el("p.hint", overview.leftOut.length ? ["This page does
 function fileCard(file, preview, hasOthers) {
   const pictures = preview?.pictures ?? [];
   const text = () => el("pre", preview.text);
-  return el("section.card.file", el("h3", file.name, el("small", dotted(fileSize(file.size), preview?.facts))),
+  return el("section.card.file", el("h3", file.name, el("small", dotted(fileSize(file.size), preview?.count && counted(preview.count, preview.unit)))),
     pictures.length && el(".pages", pictures.map((picture) => thumbnail(preview, picture))),
+    pictures.length && preview.count > pictures.length && el("p.hint", `${pictures.length} of the ${whole(preview.count)} are shown.`),
     hasOthers && !preview && el("p.hint", "Only the first files of a submission have previews."),
     preview?.note && el("p.hint", preview.note),
     preview?.lacks && el("p.hint", withCode(LACKS[preview.lacks])),
