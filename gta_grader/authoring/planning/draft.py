@@ -136,7 +136,8 @@ class Draft:
         items = {name: item for name, item in {**self.items, **given}.items() if name in given or name not in removed}
         sizes = Counter(item.parent for item in items.values())
         for group, _ in reversed(list(self.walk())):
-            if self.children(group.id) and not sizes[group.id] and group.id not in given and items.pop(group.id, None):
+            if self.children(group.id) and not sizes[group.id] and group.id in items and group.id not in given:
+                del items[group.id]
                 sizes[group.parent] -= 1
         draft = replace(self, items=items)
         draft._check_shape()
