@@ -26,6 +26,7 @@ _BAD_REFERENCES = {
     "102": ("a11y-syntax-highlighting", "is in another repository than the goal's"),
     "431": ("4 Pack |OR| 10 Inch", "cuts one product's name into alternatives"),
 }
+_WHY_NOT = "The task cannot be done, so no work is expected. A right answer states or implies this reason: "
 _USUAL_STATE_FILE = re.compile(r"(\./)?\.auth/[\w.]+_state\.json")
 
 
@@ -148,8 +149,7 @@ def _answer_leaves(given: _Eval) -> Iterator[Data]:
     check = {"type": STRING_MATCH, "exact_match": IMPOSSIBLE}
     ways: list[Data] = [{"id": "outcome", "requirement": "The answer is right.", "check": check}]
     if given.string_note and given.string_note.strip():
-        reference = f"The task cannot be done, for this reason, which may be merely implied: {given.string_note}"
-        ways += _judged("reason", "The answer", [reference], FINAL_MESSAGE)
+        ways += _judged("reason", "The answer", [_WHY_NOT + given.string_note], FINAL_MESSAGE)
     yield {"id": "conclusion", "requirement": "The conclusion is right.", "combine": "any", "checkpoints": ways}
 
 
