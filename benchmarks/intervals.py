@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, and how often equal runs are called different. Seeded.
 
-python benchmarks/intervals.py [--repeats N] [--tasks N ...] [SCENARIO ...]
+python benchmarks/intervals.py [--repeats N] [--runs N] [--tasks N ...] [-- SCENARIO ...]
 """
 
 import argparse
@@ -13,18 +13,15 @@ from statistics import NormalDist
 
 from gta_grader.model.statistics.difference import Difference, holm
 from gta_grader.model.statistics.ledger import UNITS, Entry
-from gta_grader.model.statistics.rate import Rate
 from gta_grader.model.statistics.student import ALPHA
-from gta_grader.reports.table import aligned
 
 _CDF = NormalDist().cdf
 # The share of a run's variance on a task that is the task's difficulty, and so is common to all runs.
 _COMMON = 0.5
 # How much better the better run is, in standard deviations.
 _LEAD = 0.3
-_TRUTH_TASKS = 300_000
+_POPULATION = 20_000
 _GROUPS = 5
-_RUNS = 5
 
 
 @dataclass(frozen=True)
@@ -71,40 +68,42 @@ SCENARIOS = {
 }
 
 
-def draw(rng: Random, scenario: Scenario, tasks: int, leads: list[float]) -> list[list[Entry]]:
-    """The entries of a run for each lead, all on the same new tasks."""
-    runs: list[list[Entry]] = [[] for _ in leads]
-    for task in range(tasks):
-        group = task % scenario.groups
-        common = rng.gauss(0, _COMMON**0.5) + (group - scenario.groups // 2) / 2
-        size = 1 + int(rng.lognormvariate(2, 0.7))
-        for run, lead in zip(runs, leads, strict=True):
-            earned, of = scenario.outcome(rng, lead + common + rng.gauss(0, (1 - _COMMON) ** 0.5), size)
-            units = round(earned * UNITS)
-            run.append(Entry(units, units, of * UNITS, str(group)))
-    return runs
+class Population:
+    """Tasks to draw from, each with the outcomes of a better run and of several equal ones. So the truth is exact."""
+
+    def __init__(self, scenario: Scenario, runs: int, size: int = _POPULATION) -> None:
+        rng = Random(0)
+        self._groups: list[list[tuple[Entry, ...]]] = [[] for _ in range(scenario.groups)]
+        for task in range(size):
+            group = task % scenario.groups
+            common = rng.gauss(0, _COMMON**0.5) + (group - scenario.groups // 2) / 2
+            leaves = 1 + int(rng.lognormvariate(2, 0.7))
+            fits = (lead + common + rng.gauss(0, (1 - _COMMON) ** 0.5) for lead in (_LEAD, *[0] * runs))
+            better, *equal = (_entry(*scenario.outcome(rng, fit, leaves), group) for fit in fits)
+            # Each of the equal runs gets each outcome once.
+            self._groups[group] += [(better, *equal[turn:], *equal[:turn]) for turn in range(runs)]
+        tasks = [task for group in self._groups for task in group]
+        ahead, rate = (sum(task[run].low for task in tasks) / sum(task[run].of for task in tasks) for run in (0, 1))
+        self._truth = (rate, ahead - rate)
+
+    def simulate(self, tasks: int, repeats: int) -> list[float]:
+        """Percentages: a rate covered, a difference covered, two equal runs told apart, any of them told apart."""
+        rng, hits = Random(tasks), [0, 0, 0, 0]
+        for _ in range(repeats):
+            drawn = (task for group in self._groups for task in rng.choices(group, k=tasks // len(self._groups)))
+            better, *equal = zip(*drawn, strict=True)
+            lead = Difference(zip(equal[0], better, strict=True))
+            for place, interval in enumerate((lead.first.interval(1), lead.interval(1))):
+                hits[place] += interval is not None and interval[0] <= self._truth[place] <= interval[1]
+            p_values = [Difference(zip(*pair, strict=True)).p() for pair in combinations(equal, 2)]
+            known = [1.0 if p is None else p for p in p_values]
+            hits[2] += known[0] < ALPHA
+            hits[3] += min(holm(known)) < ALPHA
+        return [100 * count / repeats for count in hits]
 
 
-def truth(scenario: Scenario, tasks: int = _TRUTH_TASKS) -> tuple[float, float]:
-    """The plain run's rate and the better run's lead, pooled here over very many tasks."""
-    runs = draw(Random(0), scenario, tasks, [0, _LEAD])
-    plain, better = (sum(one.low for one in run) / sum(one.of for one in run) for run in runs)
-    return plain, better - plain
-
-
-def simulate(scenario: Scenario, true: tuple[float, float], tasks: int, repeats: int, runs: int = _RUNS) -> list[float]:
-    """Percentages: a rate covered, a difference covered, two equal runs told apart, any two of `runs` told apart."""
-    rng, hits = Random(tasks), [0, 0, 0, 0]
-    for _ in range(repeats):
-        better, *equal = draw(rng, scenario, tasks, [_LEAD] + [0] * runs)
-        intervals = (Rate(equal[0]).interval(1), Difference(zip(equal[0], better, strict=True)).interval(1))
-        for place, (interval, value) in enumerate(zip(intervals, true, strict=True)):
-            hits[place] += interval is not None and interval[0] <= value <= interval[1]
-        p_values = [Difference(zip(*pair, strict=True)).p() for pair in combinations(equal, 2)]
-        known = [1.0 if p is None else p for p in p_values]
-        hits[2] += known[0] < ALPHA
-        hits[3] += min(holm(known)) < ALPHA
-    return [100 * count / repeats for count in hits]
+def _entry(earned: float, of: int, group: int) -> Entry:
+    return Entry(round(earned * UNITS), round(earned * UNITS), of * UNITS, str(group))
 
 
 def main() -> None:
@@ -112,15 +111,14 @@ def main() -> None:
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", default=list(SCENARIOS))
     parser.add_argument("--tasks", type=int, nargs="+", default=[20, 50, 200, 1000])
     parser.add_argument("--repeats", type=int, default=2000)
-    parser.add_argument("--runs", type=int, default=_RUNS, help="how many equal runs are compared at once")
+    parser.add_argument("--runs", type=int, default=2, help="how many equal runs are compared at once")
     options = parser.parse_args()
-    rows = [["Scenario", "Tasks", "Rate covered", "Difference covered", "2 equal", f"{options.runs} equal"]]
+    print(f"Scenario     Tasks  Rate covered  Lead covered  2 told apart  Any of {options.runs} too")
     for name in options.scenarios:
-        true = truth(SCENARIOS[name])
+        population = Population(SCENARIOS[name], options.runs)
         for tasks in options.tasks:
-            figures = simulate(SCENARIOS[name], true, tasks, options.repeats, options.runs)
-            rows.append([name, str(tasks), *(f"{figure:.1f}" for figure in figures)])
-    print(aligned(rows))
+            figures = population.simulate(tasks, options.repeats)
+            print(f"{name:12}{tasks:6}", *(f"{figure:13.1f}" for figure in figures), flush=True)
 
 
 if __name__ == "__main__":

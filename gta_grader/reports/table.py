@@ -50,9 +50,6 @@ def leaderboard(summary: Summary) -> Rows:
     return rows
 
 
-_leaderboard = leaderboard
-
-
 def score_rows(named: Sequence[tuple[str, Scores]], heading: str, more: Sequence[str] = ()) -> Rows:
     """A header and a row for each. A figure that is still open shows its bounds."""
     metrics = [name for name in (*_GENERAL, *more) if any(name in scores.bounds for _, scores in named)]

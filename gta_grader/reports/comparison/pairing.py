@@ -33,7 +33,7 @@ def choose_pairs(gradings: Sequence[Grading], baseline: str | None) -> tuple[lis
             raise InputError(f"{len(runs)} runs are over the limit of {MOST_RUNS} for all pairs; give --baseline")
         return list(combinations(runs, 2)), []
     named = [run for run in runs if baseline in (run.name, run.label, _in_full(run))]
-    folders = [one for one in gradings if one and one[0].out.path.resolve() == Path(baseline).expanduser().resolve()]
+    folders = [one for one in gradings if one[0].out.path.resolve() == Path(baseline).expanduser().resolve()]
     if not named and not folders:
         labels = ", ".join(run.label for run in runs[:MOST_RUNS])
         raise InputError(f"--baseline {baseline}: is neither a run nor one of the OUTs; the runs are {labels}")

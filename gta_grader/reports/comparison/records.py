@@ -72,6 +72,8 @@ def key_of(leaf: CheckpointResult) -> int:
 def runs_in(out: OutFolder) -> list[RunRecord]:
     """Still empty, until `read_into`."""
     summary = out.read_summary()
+    if not summary.runs:
+        raise InputError(f"{out.summary}: has no runs")
     return [
         RunRecord(name=name, label=name, out=out, settings=summary.settings, summary=run)
         for name, run in summary.runs.items()

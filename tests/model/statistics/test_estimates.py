@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.intervals import SCENARIOS, simulate, truth
+from benchmarks.intervals import SCENARIOS, Population
 from gta_grader.model.statistics.difference import Difference, holm
 from gta_grader.model.statistics.ledger import UNITS, Entry
 from gta_grader.model.statistics.rate import Rate
@@ -159,8 +159,8 @@ def test_grading_the_rest_never_leaves_the_interval(tasks, grouped):
 
 @pytest.mark.parametrize("name", ["skewed low", "bimodal", "pass 15%", "3 trials", "leaves"])
 def test_intervals_cover_the_truth_and_equal_runs_are_seldom_told_apart(name):
-    true = truth(SCENARIOS[name], 30_000)
-    rate, difference, two_equal, three_equal = simulate(SCENARIOS[name], true, tasks=40, repeats=1_000, runs=3)
+    population = Population(SCENARIOS[name], runs=3, size=3_000)
+    rate, difference, two_equal, three_equal = population.simulate(tasks=40, repeats=1_000)
     assert 93 <= rate <= 97
     assert 93 <= difference <= 97
     assert 2 <= two_equal <= 6
