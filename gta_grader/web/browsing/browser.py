@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 VIEWPORT: "ViewportSize" = {"width": 1280, "height": 720}
 # A tab's frames then share its process, and one connection reads them all.
 _ONE_PROCESS_A_TAB = "--disable-site-isolation-trials"
+# With no toolbar to update, a page load takes less CPU time.
+_NO_TOOLBAR = ("--kiosk", "--animation-duration-scale=0")
 _PARKING_SECONDS = 5
 
 
@@ -32,7 +34,7 @@ class Browser(Chromium):
     """An async context manager. Several sessions may run in it at once, each on its own sites."""
 
     def __init__(self) -> None:
-        super().__init__([*FLAGS, _ONE_PROCESS_A_TAB])
+        super().__init__([*FLAGS, _ONE_PROCESS_A_TAB, *_NO_TOOLBAR])
         self._gates: Gates
 
     @asynccontextmanager

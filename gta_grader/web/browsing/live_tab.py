@@ -19,7 +19,7 @@ _BODY_SECONDS = 1
 _POPUP_SECONDS = 10
 _BUSY_SECONDS = 5
 _FOR_EVER = 3600
-_UNAWAITED = ("eventsource", "websocket", "media", "ping", "other")
+_UNAWAITED = ("eventsource", "websocket", "media", "image", "font", "ping", "other")
 _NOTICE_LENGTH = 1000
 _MOST_NOTICES = 5
 

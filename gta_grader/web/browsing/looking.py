@@ -108,8 +108,8 @@ async def _in_window(tab: LiveTab, nodes: Sequence[Node]) -> list[Node]:
     snapshot = await tab.session.send("DOMSnapshot.captureSnapshot", {"computedStyles": []})
     document = snapshot["documents"][0]
     layout, boxes, backends = document["layout"], document["textBoxes"], document["nodes"]["backendNodeId"]
-    top = document["scrollOffsetY"]
-    bottom = top + await tab.evaluate("innerHeight")
+    top: float = document["scrollOffsetY"]
+    bottom: float = top + await tab.evaluate("innerHeight")
 
     def is_seen(bounds: Sequence[float]) -> bool:
         return bounds[1] < bottom and bounds[1] + bounds[3] > top

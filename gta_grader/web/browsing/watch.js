@@ -86,6 +86,9 @@
   const isLeaving = () => /^(beforeunload|pagehide|visibilitychange|unload)$/.test(window.event?.type);
   window.fetch = (...values) => (isLeaving() ? Promise.reject(new TypeError("Failed to fetch")) : fetch(...values));
 
+  // Its requests belong to no tab, so none could be waited for or blamed. Sites do without it, as on many phones.
+  delete window.SharedWorker;
+
   // Such as mailto:, which would start another program and makes no request that could be stopped.
   window.navigation?.addEventListener("navigate", (event) => {
     if (!/^(https?|blob|about|data):/.test(event.destination.url)) event.preventDefault();

@@ -82,6 +82,16 @@ def test_an_action_waits_for_what_it_started_and_no_more(visit):
     visitor.wait_for(f"document.title > {visitor.sight.tabs[0].title} + 3")
 
 
+def test_a_worker_is_not_waited_for_and_cannot_write_unseen(visit, site, monkeypatch):
+    monkeypatch.setattr("gta_grader.web.browsing.live_tab._READ_SECONDS", 60)
+    monkeypatch.setattr("gta_grader.web.browsing.live_tab._LOAD_SECONDS", 60)
+    visitor = visit("""<script>const code = `fetch("${origin}/save", {method: "POST"}).catch(() => postMessage(1))`;
+        if (window.SharedWorker) new SharedWorker("/shared");
+        new Worker(URL.createObjectURL(new Blob([code]))).onmessage = () => window.stopped = true</script>""")
+    visitor.wait_for("window.stopped")
+    assert site.posts == []
+
+
 def test_tabs_and_history(visit, site):
     visitor = visit('<a href="/a" target="_blank">Open</a>', a='<button onclick="window.close()">Close</button>', b="B")
 
