@@ -44,6 +44,14 @@ def test_only_so_many_criteria_without_points_are_named(saved):
     assert rest.endswith("list.md:22: 5 more criteria state no points, so each counts 1")
 
 
+@pytest.mark.parametrize("number", ["1e999", "9" * 5_000], ids=["large", "long"])
+def test_a_number_that_python_cannot_hold_names_the_limit(grade_task, number):
+    leaves = [{"id": "a", "check": {"type": "json_schema", "schema": {"multipleOf": 0.5}}}]
+    (leaf,) = grade_task(leaves, {"a.json": number}).checkpoints
+    assert leaf.score is None
+    assert "past the limit" in leaf.reason
+
+
 def test_a_number_too_long_to_write_is_an_unreadable_action():
     assert [type(one) for one in parse_reply(f"modify_text('a', 0x{'f' * 5_000})")] == [Unreadable]
 

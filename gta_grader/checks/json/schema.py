@@ -19,6 +19,7 @@ from gta_grader.checks.fields import rubric_folder
 from gta_grader.checks.json.data import load_json, within_time
 from gta_grader.evidence import Evidence, Exhibit
 from gta_grader.evidence.decoding import decode
+from gta_grader.model import CannotGrade
 
 if TYPE_CHECKING:
     from referencing._core import Resolver
@@ -83,7 +84,10 @@ def may_be_slow(schema: dict[str, Any]) -> bool:
 def validate(schema: dict[str, Any], data: Any) -> Sighting:
     # An empty registry has no way to fetch.
     validator = _dialect(schema)(schema, registry=Registry(), format_checker=FormatChecker(_FORMATS))
-    error = best_match(islice(validator.iter_errors(data), _ERRORS_WEIGHED))
+    try:
+        error = best_match(islice(validator.iter_errors(data), _ERRORS_WEIGHED))
+    except OverflowError:  # From `multipleOf`.
+        raise CannotGrade("a number in the JSON is past the limit of a float, 1e308") from None
     if error is None:
         return Sighting(True, "fits the schema")
     # The message opens with the whole value, and ends with the cause.
