@@ -125,5 +125,7 @@ def _reopened_runs(folder: OutFolder, summary: Summary, suite: Suite, notes: lis
 
 
 def _located(path: str, folder: OutFolder) -> Path:
-    """A relative path was given in some working folder, most often the one that holds OUT."""
-    return next((one for one in (Path(path), folder.path.absolute().parent / path) if one.exists()), Path(path))
+    """A relative path was most often given from the folder that holds OUT, and the runs inside OUT move with it."""
+    given = Path(path)
+    places = (given, folder.path.absolute().parent / given, folder.path.joinpath(*given.parts[-2:]))
+    return next((one for one in places if one.exists()), given)

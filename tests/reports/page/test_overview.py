@@ -87,6 +87,7 @@ def test_rounds_of_feedback_show_their_gain_and_their_own_work(tmp_path, visit):
         return "Done."
 
     out = gta_grader.run(tmp_path / "rubric.json", {"mine": agent}, out=tmp_path / "out", judge="none", feedback=1).out
+    out = out.rename(tmp_path / "moved")
     assert gta_grader.report(out).left_out == []
     page = visit(out)
     assert (page.inner_text("h1"), texts(page, ".pair .legend")) == (

@@ -40,11 +40,17 @@ function failingRow(tally) {
 
 function withFailing(render) {
   const holder = el("div", el("p.quiet", "Counting…"));
-  // After the first paint, since it reads every result.
-  setTimeout(async () => {
+  const show = async () => {
     const found = await (failingLeaves ??= tallyLeaves());
     if (holder.isConnected) put(holder, found.length ? render(found) : el("p.empty", "No graded leaf failed."));
-  }, 50);
+  };
+  // It reads every result, so in a large grading it waits until it is looked at.
+  const watcher = new IntersectionObserver((changes) => {
+    if (!changes.some((change) => change.isIntersecting)) return;
+    watcher.disconnect();
+    show();
+  }, { rootMargin: rows.length > 1_000 ? "0px" : "100000px" });
+  watcher.observe(holder);
   return holder;
 }
 

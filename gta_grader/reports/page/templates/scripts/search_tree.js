@@ -70,9 +70,10 @@ function searchPane({ work }) {
   };
   const first = search.branches.length > 40 ? "taken" : "all";
   draw(first);
+  const counts = Object.entries(search.counts).map(([name, count]) => count && `${name.replaceAll("_", " ")} ${whole(count)}`);
   const key = (name, text) => el("span", el(`i.box.${name}`), text);
   return el("section.card.search",
-    el("h3", "Search tree", el("small", dotted(search.ending, Object.entries(search.counts).map(([name, count]) => `${name} ${whole(count)}`)))),
+    el("h3", "Search tree", el("small", dotted(search.ending, counts))),
     el(".between", el(".legend", key("chosen", "final path"), key("taken", "tried"), key("waiting", "not tried"), key("destructive", "changed the site"), el("span", "↩ after a backtrack")),
       select("Which actions", [["all", "All candidates"], ["taken", "Actions taken"]], first, draw)),
     canvas, details, search.checklist.length && fold("The checklist that rewards were judged on", () => bullets(search.checklist)));
