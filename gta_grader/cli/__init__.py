@@ -79,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> int:
     """`main` for a process of its own, where the collector need not keep scanning what the imports built."""
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(10_000, 10, 100)
     try:
         return main()
     finally:

@@ -6,12 +6,13 @@ import os
 import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from gta_grader.evidence import limits
 from gta_grader.evidence.inputs import input_files, is_all_given
 from gta_grader.harnesses.agent import CannotRun
 from gta_grader.model import InputError, Task
+from gta_grader.model.inputs import place_in_workspace
 from gta_grader.runtime.sandbox import remove_tree
 from gta_grader.runtime.secrets import REDACTED
 from gta_grader.suites.folders import list_files
@@ -31,18 +32,9 @@ def inputs_of(task: Task, secrets: Collection[Path], out: Path, *, required: boo
         real = path.resolve()
         if name not in task.inputs and any(one in secrets and one not in allowed for one in (real, *real.parents)):
             continue
-        if found.setdefault(inside := _inside(name, task), path) != path:
+        if found.setdefault(inside := place_in_workspace(name, task), path) != path:
             raise InputError(f"{path}: task {task.id} has two inputs that would both be {inside} in the workspace")
     return found
-
-
-def _inside(name: str, task: Task) -> str:
-    """An input from outside the rubric's folder goes to the top of the workspace, under its own name."""
-    path = PurePosixPath(name)
-    if not (path.is_absolute() or ".." in path.parts):
-        return name
-    given = next(one for one in map(PurePosixPath, task.inputs) if path.is_relative_to(one))
-    return str(path.relative_to(given if given.name == ".." else given.parent))
 
 
 @dataclass(frozen=True, slots=True)

@@ -116,9 +116,9 @@ async def _copy(box: SandboxEnvironment, source: str, target: Path) -> list[str]
     """Returns what it left out, and why."""
     from gta_grader.evidence import limits
     from gta_grader.model import CannotGrade
-    from gta_grader.suites.folders import _CLUTTER, MAX_FILES
+    from gta_grader.suites.folders import CLUTTER, MAX_FILES
 
-    clutter = [word for name in sorted(_CLUTTER) for word in ("-o", "-name", name)][1:]
+    clutter = [word for name in sorted(CLUTTER) for word in ("-o", "-name", name)][1:]
     listing = await box.exec(["sh", "-c", _LIST, "sh", source, *clutter], timeout=_LIST_SECONDS)
     if not listing.success:
         raise CannotGrade(listing.stderr.strip()[:300] or f"find exited with {listing.returncode}")

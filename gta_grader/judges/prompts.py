@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 from gta_grader.evidence import Passage
 from gta_grader.judges.dossier import Dossier, Entry
@@ -13,9 +12,7 @@ from gta_grader.model import Node
 from gta_grader.runtime.completion import Json
 from gta_grader.runtime.secrets import redact
 from gta_grader.runtime.store import key_of
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from gta_grader.runtime.templates import Templates
 
 _PICTURE = "<image/>"
 _OUTLINE_ITEMS = 40
@@ -54,41 +51,26 @@ def _attribute(value: str) -> str:
     return escape(value.replace("&", "&amp;")).replace('"', "&quot;").replace(">", "&gt;")
 
 
-@cache
-def _templates() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    # HTML's autoescape would also mangle every quote mark and ampersand, which costs tokens and exact quotes.
-    templates = Environment(
-        loader=PackageLoader("gta_grader.judges"),
-        undefined=StrictUndefined,
-        finalize=escape,
-        trim_blocks=True,
-        auto_reload=False,
-    )
-    templates.filters |= {"attribute": _attribute, "markup": _Markup}
-    templates.globals["PICTURE"] = _PICTURE
-    return templates
+# HTML's autoescape would also mangle every quote mark and ampersand, which costs tokens and exact quotes.
+_TEMPLATES = Templates(
+    "gta_grader.judges",
+    filters={"attribute": _attribute, "markup": _Markup},
+    constants={"PICTURE": _PICTURE},
+    finalize=escape,
+)
 
 
 def render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values)
+    return _TEMPLATES.render(template, **values)
 
 
-@cache
 def instructions() -> str:
-    return _source("instructions.jinja")
+    return _TEMPLATES.sources["instructions.jinja"]
 
 
 @cache
 def prompt_version() -> str:
-    return key_of(instructions(), _source("request.jinja"), _source("parts.jinja")).hex()
-
-
-def _source(name: str) -> str:
-    from importlib.resources import files
-
-    return files("gta_grader.judges").joinpath("templates", name).read_text(encoding="utf-8")
+    return key_of(*(_TEMPLATES.sources[f"{name}.jinja"] for name in ("instructions", "request", "parts"))).hex()
 
 
 def render_leaf(node: Node) -> str:
@@ -115,7 +97,7 @@ def render_evidence(dossier: Dossier, shown: Sequence[Shown], most_listed: int) 
     evidence = dossier.evidence
     shown = [one for one in shown if one.passages or one.album.pictures or one.album.missing]
     text = render(
-        "request.jinja",
+        "request",
         goal=evidence.task.goal,
         inputs=dossier.inputs,
         absent_inputs=evidence.absent_inputs,

@@ -62,7 +62,7 @@ async def name_stages(
 
 
 def _prompt(goal: str, trace: Trace, size: int, leaves: Sequence[CheckpointResult]) -> str:
-    return redact(prompts.render("stages.jinja", stages=STAGES, goal=goal, trace=render(trace, size), leaves=leaves))
+    return redact(prompts.render("stages", stages=STAGES, goal=goal, trace=render(trace, size), leaves=leaves))
 
 
 def _read(entries: object, leaves: Sequence[CheckpointResult]) -> dict[str, Stage]:

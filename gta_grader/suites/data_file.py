@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # The way to a value: the keys and positions from the top of the file.
 Route = tuple[str | int, ...]
+_ESCAPE = re.compile(r"(\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..)|\\u[dD][89a-fA-F][\da-fA-F]{2}")
 JSON_LINES = (".jsonl", ".ndjson")
 # Finding a line in JSON takes a second, and far slower, parse. In a longer file a place is given by its route.
 _LONGEST_WITH_LINES = 2_000_000
@@ -54,7 +55,7 @@ class DataFile:
 
     def _parse_json(self) -> Any:
         try:
-            return json.loads(self._text, object_pairs_hook=self._without_repeats)
+            return json.loads(_whole_characters(self._text), object_pairs_hook=self._without_repeats)
         except json.JSONDecodeError as error:
             line = error.lineno + self._first_line - 1
             raise InputError(f"{self.path}:{line}: not valid JSON: {error.msg} (column {error.colno})") from None
@@ -95,6 +96,11 @@ class DataFile:
                 key = node = parts[step] if isinstance(step, int) and step < len(parts) else None
             line = key.start_mark.line if key else line
         return node, line
+
+
+def _whole_characters(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file, path or request can hold."""
+    return _ESCAPE.sub(lambda found: found[1] or r"\ufffd", text) if "\\ud" in text or "\\uD" in text else text
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:

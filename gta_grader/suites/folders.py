@@ -13,7 +13,7 @@ from gta_grader.suites.turking.answers import read_state
 MAX_FILES = 20_000
 _DELIVERABLE_FOLDERS = ("files", "attachments")
 _TRACE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".sqlite", ".db", ".eval", ".txt", ".log")
-_CLUTTER = frozenset(
+CLUTTER = frozenset(
     {".git", "__pycache__", ".idea", ".vscode", "node_modules", ".venv", ".pytest_cache", ".ipynb_checkpoints"}
     | {".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", ".gitkeep", ".openclaw"}
 )
@@ -76,7 +76,7 @@ def list_files(root: Path) -> tuple[dict[str, Path], list[str]]:
             for entry in entries:
                 # A name that is not valid UTF-8 could be neither shown nor stored.
                 name = prefix + os.fsencode(entry.name).decode(errors="backslashreplace")
-                if entry.name in _CLUTTER or entry.name.startswith(("._", "~$", ".~lock.")):
+                if entry.name in CLUTTER or entry.name.startswith(("._", "~$", ".~lock.")):
                     continue
                 if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root.resolve()):
                     skipped.append(f"{name}: a link that points outside the submission")

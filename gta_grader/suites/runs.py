@@ -3,10 +3,11 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from gta_grader.model import InputError, Run, Submission, Task
+from gta_grader.model import CannotGrade, InputError, Run, Submission, Task
 from gta_grader.model.atomic.reference import SCORING as ATOMIC
 from gta_grader.model.submission import Fetch
 from gta_grader.suites.folders import read_folder
@@ -46,9 +47,27 @@ def open_runs(
             problems += error.problems
         except OSError as error:
             problems.append(f"{path}: {error.strerror}")
+    problems += _mixed_modes(runs, tasks)
     if problems or not runs:
         raise InputError(*problems or ["no run was given"])
     return runs
+
+
+def _mixed_modes(runs: Sequence[Run], tasks: Mapping[str, Task]) -> Iterator[str]:
+    """GTA-Atomic's two modes score other things, so they are no trials of one run."""
+    atomic = [name for name, task in tasks.items() if task.scoring == ATOMIC]
+    for name in (run.name for run in runs if run.trial == 2 and atomic):
+        paths = {_is_step_by_step(run, atomic): run.path for run in runs if run.name == name}
+        if len(paths) > 1:
+            yield f"{paths[True]}: is step by step, but {paths[False]} is end to end; name each apart with NAME=PATH"
+
+
+def _is_step_by_step(run: Run, task_ids: Sequence[str]) -> bool:
+    for name in task_ids:
+        with suppress(CannotGrade):
+            if submission := run.fetch(name):
+                return bool(submission.prediction and submission.prediction.is_step_by_step)
+    return False
 
 
 def split_name(spec: str) -> tuple[str | None, Path]:

@@ -6,22 +6,20 @@ import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.chat import ChatClient
 from gta_grader.runtime.chat_errors import BadReply
 from gta_grader.runtime.completion import Json
+from gta_grader.runtime.templates import Templates
 from gta_grader.web import observation
 from gta_grader.web.actions import Actions, Fill, action_for
 from gta_grader.web.form import Control, Form
 from gta_grader.web.log import Done
 from gta_grader.web.replies import parse_reply
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
-
+_render = Templates("gta_grader.web").render
 View = Literal["visible", "relevant", "full", "tree"]
 _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(page|fields)\b)", re.IGNORECASE)
 _TOKENS_A_FIELD = 60
@@ -39,9 +37,7 @@ class Prompter:
 
     async def request(self, form: Form, fields: Sequence[Control]) -> Json:
         listed = [_inert(_listing(one)) for one in fields]
-        text = (
-            _templates().get_template("request.jinja").render(page=_inert(await self._see(form, fields)), fields=listed)
-        )
+        text = _render("request", page=_inert(await self._see(form, fields)), fields=listed)
         if not self.screenshots:
             return {"role": "user", "content": text}
         actions = Actions(form.page)
@@ -73,7 +69,7 @@ async def fill_in(form: Form, client: ChatClient, prompter: Prompter, examples: 
 
     A useless reply costs its fields. A server that fails, or a page too long for the model, raises CannotGrade.
     """
-    opening = [{"role": "system", "content": _templates().get_template("instructions.jinja").render()}, *examples]
+    opening = [{"role": "system", "content": _render("instructions")}, *examples]
     sent = client.meter.usage.requests
     try:
         async with asyncio.timeout(seconds) as limit:
@@ -126,10 +122,3 @@ def _quoted(value: object) -> str:
 def _inert(text: str) -> str:
     """A page's markup is what the model should see, so only our own tags are escaped."""
     return _OUR_TAGS.sub("&lt;", text)
-
-
-@cache
-def _templates() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    return Environment(loader=PackageLoader("gta_grader.web"), undefined=StrictUndefined)

@@ -69,14 +69,14 @@ def is_loaded_or_refused(path):
 @pytest.mark.parametrize("name", DATA)
 @given(random=st.randoms(use_true_random=True))
 def test_any_value_of_any_format(saved, name, random):
-    assert is_loaded_or_refused(saved("rubric.json", json.dumps(mutated(DATA[name], random), ensure_ascii=False)))
+    assert is_loaded_or_refused(saved("rubric.json", json.dumps(mutated(DATA[name], random))))
 
 
 @given(random=st.randoms(use_true_random=True))
 def test_any_value_of_any_check(saved, random):
     leaf = {"id": "a", **(leaf := random.choice(CHECKS)), "check": mutated(leaf["check"], random)}
     task = {"id": "t", "goal": "Go.", "checkpoints": [leaf]}
-    assert is_loaded_or_refused(saved("rubric.json", json.dumps(task, ensure_ascii=False)))
+    assert is_loaded_or_refused(saved("rubric.json", json.dumps(task)))
 
 
 @pytest.mark.parametrize("name", TEXTS)

@@ -103,12 +103,13 @@ def test_end_to_end_figures(tmp_path, monkeypatch):
     assert "As published" in str(results)
 
 
-def test_both_modes_under_one_name_give_one_whole_row(tmp_path):
+def test_two_modes_are_not_averaged_as_trials(tmp_path):
     steps = write(tmp_path / "steps.json", [record(BEER, step_by_step=True)])
     whole = write(tmp_path / "whole.json", [record(BEER, [answer("13")])])
-    run = only_run(grade(tmp_path, [BEER], f"agent={steps}", f"agent={whole}"))
-    for figures in (run.metrics, run.published):
-        assert some(figures, "summ_acc", "arg_acc", "ans_acc", "p_f1") == [100, 100, 0, 0]
+    with pytest.raises(InputError, match=r"steps\.json: is step by step, but .*whole\.json is end to end"):
+        grade(tmp_path, [BEER], f"agent={steps}", f"agent={whole}")
+    runs = grade(tmp_path, [BEER], f"a={steps}", f"a={steps}", f"b={whole}").runs
+    assert [runs[name].metrics["root_score"] for name in "ab"] == [10, 0]
 
 
 @pytest.mark.parametrize("step_by_step", [True, False])

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import httpx2
+import aiohttp
 
 from gta_grader.harnesses.agent import CannotRun
 from gta_grader.harnesses.react.tools import Tool, ToolError, closed_schema, within
@@ -21,19 +21,17 @@ _OFFICE = {"document": ".docx", "sheet": ".xlsx", "presentation": ".pptx"}
 class ToolServer:
     def __init__(self, url: str) -> None:
         self._address = Endpoint("", url.removesuffix("/openapi.json"))
-        self._http = httpx2.AsyncClient(
-            base_url=self._address.base_url,
-            timeout=httpx2.Timeout(None, connect=10),
-            trust_env=not self._address.is_local,
+        self._http = aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(sock_connect=10), trust_env=not self._address.is_local
         )
 
     async def close(self) -> None:
-        await self._http.aclose()
+        await self._http.close()
 
     async def tools(self, workspace: Path) -> list[Tool]:
-        response = await self._send("GET", "/openapi.json", timeout=60)
+        _, text = await self._send("GET", "/openapi.json", timeout=aiohttp.ClientTimeout(60))
         try:
-            spec = response.json()
+            spec = json.loads(text)
             return [self._tool(route, one["post"], spec, workspace) for route, one in spec["paths"].items()]
         except (ValueError, LookupError, TypeError):
             raise CannotRun(f"{self._address.public_url} does not describe its tools as AgentLego does") from None
@@ -46,14 +44,16 @@ class ToolServer:
 
         async def run(arguments: Json) -> str:
             given = {field: _as_text(value) for field, value in arguments.items() if value is not None}
-            files = {
-                field: (given[field], within(workspace, given[field]).read_bytes()) for field in uploads & {*given}
-            }
-            data = {field: value for field, value in given.items() if field not in uploads}
-            response = await self._send("POST", route, data=data, files=files or None)
-            if response.status_code != 200:
-                raise ToolError(f"HTTP {response.status_code}: {response.text}")
-            value, several = response.json(), output.get("prefixItems")
+            form = aiohttp.FormData()
+            for field, text in given.items():
+                if field in uploads:
+                    form.add_field(field, within(workspace, text).read_bytes(), filename=text)
+                else:
+                    form.add_field(field, text)
+            status, reply = await self._send("POST", route, data=form)
+            if status != 200:
+                raise ToolError(f"HTTP {status}: {reply}")
+            value, several = json.loads(reply), output.get("prefixItems")
             pairs = zip(value, several, strict=False) if several else [(value, output)]
             return "\n".join(_result(one, schema.get("format", ""), name, workspace) for one, schema in pairs)
 
@@ -61,14 +61,17 @@ class ToolServer:
         shown = {field: path if field in uploads else schema for field, schema in fields.items()}
         return Tool(name, operation.get("summary", ""), closed_schema(shown, inputs.get("required", [])), run)
 
-    async def _send(self, method: str, route: str, **content: Any) -> httpx2.Response:
+    async def _send(self, method: str, route: str, **content: Any) -> tuple[int, str]:
+        """The response's status and text."""
+        where = f"the tool server at {self._address.public_url}"
         try:
-            response = await self._http.request(method, route, **content)
-        except httpx2.TransportError as error:
-            raise CannotRun(f"no connection to the tool server at {self._address.public_url}: {error!r}") from None
-        if response.status_code in (502, 503, 504):
-            raise CannotRun(f"the tool server at {self._address.public_url} answers HTTP {response.status_code}")
-        return response
+            async with self._http.request(method, self._address.base_url.rstrip("/") + route, **content) as response:
+                status, text = response.status, await response.text(errors="replace")
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise CannotRun(f"no connection to {where}: {type(error).__name__}") from None
+        if status in (502, 503, 504):
+            raise CannotRun(f"{where} answers HTTP {status}")
+        return status, text
 
 
 def _schema_of(body: Json, spec: Json) -> Json:
