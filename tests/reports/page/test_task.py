@@ -66,7 +66,7 @@ def test_a_submissions_text_stays_text_wherever_it_is_shown(grade_runs, chat_ser
     task = {"id": "t", "goal": MARKUP, "tags": [MARKUP, "__proto__"], "checkpoints": [judged(MARKUP)]}
     search = {"branches": [{"id": 0}, {"id": 1, "parent": 0, "action": MARKUP}], "path": [0, 1]}
     files = {"t/a.txt": MARKUP, "t/final.txt": MARKUP, "t/trace.jsonl": web_trace([("click", MARKUP, "")], search)}
-    out = grade_runs([task], {"run": files}, judge="scripted", base_url=chat_server.url)
+    out = grade_runs([task, {**task, "id": "u"}], {"run": files}, judge="scripted", base_url=chat_server.url)
     shown = {
         "overview": "#tags",
         "tasks": "a.about",

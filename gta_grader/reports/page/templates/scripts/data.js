@@ -20,7 +20,21 @@ for (let chunk = 0; chunk < overview.chunks; chunk++) {
     const task = entry(tasksById, id, () => ({ id, title: "", tags, rows: [], cells: [], place: tasksById.size }));
     const run = runsByName.get(name);
     const isLeftOut = flags.includes("nothing_to_score");
-    const row = { number: rows.length, chunk, run, trial, round, task, status, bounds: [low, high], success, types, flags, baseline, isLeftOut };
+    const row = {
+      number: rows.length,
+      chunk,
+      run,
+      trial,
+      round,
+      task,
+      status,
+      bounds: [low, high],
+      success,
+      types,
+      flags,
+      baseline,
+      isLeftOut,
+    };
     task.title ||= title;
     task.rows.push(row);
     if (round === 1) (task.cells[run.place] ??= []).push(row);
@@ -29,7 +43,8 @@ for (let chunk = 0; chunk < overview.chunks; chunk++) {
 }
 const tasks = [...tasksById.values()];
 const firstRounds = rows.filter((row) => row.round === 1);
-const rowName = (row) => dotted(row.run.name, row.run.trials > 1 && `trial ${row.trial}`, row.round > 1 && `round ${row.round}`);
+const rowName = (row) =>
+  dotted(row.run.name, row.run.trials > 1 && `trial ${row.trial}`, row.round > 1 && `round ${row.round}`);
 const meanOf = (some) => meanBounds(some.filter((row) => !row.isLeftOut).map((row) => row.bounds));
 
 async function blockText(id) {

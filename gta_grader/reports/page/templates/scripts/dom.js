@@ -41,14 +41,36 @@ function fold(title, content, isOpen = false) {
 
 /** `options` are [value, text] pairs. */
 function select(label, options, chosen, onchange) {
-  return el("select", { "aria-label": label, onchange: (event) => onchange(event.target.value) },
-    options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)));
+  return el(
+    "select",
+    { "aria-label": label, onchange: (event) => onchange(event.target.value) },
+    options.map(([value, text]) => el("option", { value, selected: value === chosen }, text)),
+  );
 }
 
 function table(header, rows) {
-  return el(".scroll", el("table",
-    el("thead", el("tr", header.map((cell) => el("th", { scope: "col" }, cell)))),
-    el("tbody", rows.map((cells) => el("tr", cells.map((cell) => el("td", cell)))))));
+  return el(
+    ".scroll",
+    el(
+      "table",
+      el(
+        "thead",
+        el(
+          "tr",
+          header.map((cell) => el("th", { scope: "col" }, cell)),
+        ),
+      ),
+      el(
+        "tbody",
+        rows.map((cells) =>
+          el(
+            "tr",
+            cells.map((cell) => el("td", cell)),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 /** Shows the first items, with a button for the rest. */
@@ -67,9 +89,18 @@ function showDialog(title, ...children) {
 
 // A browser may refuse storage to a file, or have none left.
 function remembered(key) {
-  try { return localStorage.getItem(`gta-grader ${key}`); } catch { return null; }
+  try {
+    return localStorage.getItem(`gta-grader ${key}`);
+  } catch {
+    return null;
+  }
 }
 
 function remember(key, value) {
-  try { localStorage.setItem(`gta-grader ${key}`, value); return true; } catch { return false; }
+  try {
+    localStorage.setItem(`gta-grader ${key}`, value);
+    return true;
+  } catch {
+    return false;
+  }
 }

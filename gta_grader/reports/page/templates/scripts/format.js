@@ -14,7 +14,8 @@ const largest = (numbers, floor = 0) => numbers.reduce((most, number) => Math.ma
 const isOpen = ([low, high]) => high - low > NOISE;
 
 /** One figure, or both ends while ungraded leaves leave it open. */
-const span = (bounds, format = trimmed) => (isOpen(bounds) ? bounds.map((end) => format(end)).join("–") : format(bounds[0]));
+const span = (bounds, format = trimmed) =>
+  isOpen(bounds) ? bounds.map((end) => format(end)).join("–") : format(bounds[0]);
 const points = (number) => number.toFixed(2);
 const tenths = (number) => number.toFixed(1);
 const metricTop = (metric) => (metric === "root_score" ? 10 : 100);

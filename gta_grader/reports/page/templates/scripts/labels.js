@@ -44,15 +44,31 @@ function parseLabels(text) {
   text.split("\n").forEach((line, place) => {
     if (!line.trim()) return;
     try {
-      const { run = runs.length === 1 ? runs[0].name : null, trial = 1, task, checkpoint, label, note, work } = JSON.parse(line.trim());
-      if (run == null || task == null || checkpoint == null) throw new Error("a label needs a run, a task and a checkpoint");
+      const {
+        run = runs.length === 1 ? runs[0].name : null,
+        trial = 1,
+        task,
+        checkpoint,
+        label,
+        note,
+        work,
+      } = JSON.parse(line.trim());
+      if (run == null || task == null || checkpoint == null)
+        throw new Error("a label needs a run, a task and a checkpoint");
       if (![0, 1, true, false].includes(label)) throw new Error("the label must be 1 or 0");
       found.push({
-        run: String(run), trial: Number(trial), task: String(task), checkpoint: String(checkpoint), label: Number(label),
-        note: note ? String(note) : undefined, work: work || undefined,
+        run: String(run),
+        trial: Number(trial),
+        task: String(task),
+        checkpoint: String(checkpoint),
+        label: Number(label),
+        note: note ? String(note) : undefined,
+        work: work || undefined,
       });
     } catch (error) {
-      problems.push(`Line ${place + 1}: ${error.name === "Error" ? error.message : "each line must be one JSON object"}.`);
+      problems.push(
+        `Line ${place + 1}: ${error.name === "Error" ? error.message : "each line must be one JSON object"}.`,
+      );
     }
   });
   return { found, problems };
@@ -63,24 +79,54 @@ function labelButtons(result, leaf) {
   const holder = el(".review");
   const said = graderSaid(leaf);
   const [yes, no] = leaf.weight < 0 ? ["Has the fault", "No fault"] : ["Met", "Not met"];
-  const choices = said === null ? [[yes, 1, "a"], [no, 0, "x"]] : [["Agree", Number(said), "a"], ["Overrule", Number(!said), "x"]];
+  const choices =
+    said === null
+      ? [
+          [yes, 1, "a"],
+          [no, 0, "x"],
+        ]
+      : [
+          ["Agree", Number(said), "a"],
+          ["Overrule", Number(!said), "x"],
+        ];
   const draw = () => {
     const stored = labels.get(labelKey(placeOf(result, leaf)));
     const own = stored && !isStale(stored, result) ? stored : null;
-    const button = ([text, label, key]) => el("button", {
-      "aria-pressed": String(own?.label === label), "data-key": key, title: `${label ? yes : no} (${key.toUpperCase()})`,
-      onclick: () => {
-        setLabel(result, leaf, own?.label === label ? null : label, labels.get(labelKey(placeOf(result, leaf)))?.note);
-        draw();
-        holder.querySelector(`[data-key=${key}]`).focus({ preventScroll: true });
-      },
-    }, text);
+    const button = ([text, label, key]) =>
+      el(
+        "button",
+        {
+          "aria-pressed": String(own?.label === label),
+          "data-key": key,
+          title: `${label ? yes : no} (${key.toUpperCase()})`,
+          onclick: () => {
+            setLabel(
+              result,
+              leaf,
+              own?.label === label ? null : label,
+              labels.get(labelKey(placeOf(result, leaf)))?.note,
+            );
+            draw();
+            holder.querySelector(`[data-key=${key}]`).focus({ preventScroll: true });
+          },
+        },
+        text,
+      );
     const oninput = (event) => setLabel(result, leaf, own.label, event.target.value);
     holder.classList.toggle("labelled", Boolean(stored));
-    put(holder, choices.map(button),
-      own && el("input", { placeholder: `Labelled “${(own.label ? yes : no).toLowerCase()}”. Add a note`, "aria-label": "Note", value: own.note, oninput }),
+    put(
+      holder,
+      choices.map(button),
+      own &&
+        el("input", {
+          placeholder: `Labelled “${(own.label ? yes : no).toLowerCase()}”. Add a note`,
+          "aria-label": "Note",
+          value: own.note,
+          oninput,
+        }),
       stored && !own && el("span.chip.warn", "your label was for other work"),
-      own && !areLabelsKept && el("span.chip.warn", "this browser cannot keep labels: export before you leave"));
+      own && !areLabelsKept && el("span.chip.warn", "this browser cannot keep labels: export before you leave"),
+    );
   };
   draw();
   return holder;

@@ -9,12 +9,15 @@ function longList(items, height, render) {
   const blocks = [];
   const draw = (block) => {
     if (block.firstChild) return;
-    put(block, items.slice(block.start, block.start + LIST_BLOCK).map((item, place) => {
-      const row = render(item, block.start + place);
-      row.dataset.index = block.start + place;
-      if (row.tagName !== "A") row.tabIndex = -1;
-      return row;
-    }));
+    put(
+      block,
+      items.slice(block.start, block.start + LIST_BLOCK).map((item, place) => {
+        const row = render(item, block.start + place);
+        row.dataset.index = block.start + place;
+        if (row.tagName !== "A") row.tabIndex = -1;
+        return row;
+      }),
+    );
     block.style.height = "";
   };
   const clear = (block) => {
@@ -22,9 +25,12 @@ function longList(items, height, render) {
     block.style.height = `${block.offsetHeight}px`;
     put(block);
   };
-  const watcher = new IntersectionObserver((changes) => {
-    for (const { target, isIntersecting } of changes) (isIntersecting ? draw : clear)(target);
-  }, { rootMargin: "1200px 0px" });
+  const watcher = new IntersectionObserver(
+    (changes) => {
+      for (const { target, isIntersecting } of changes) (isIntersecting ? draw : clear)(target);
+    },
+    { rootMargin: "1200px 0px" },
+  );
   for (let start = 0; start < items.length; start += LIST_BLOCK) {
     const style = { height: `${height * Math.min(LIST_BLOCK, items.length - start)}px` };
     blocks.push(Object.assign(el("div", { style }), { start }));

@@ -7,7 +7,13 @@ function treeOf(result) {
   const nodes = new Map();
   for (const node of result.checkpoints) {
     const parent = nodes.get(node.parent) ?? root;
-    Object.assign(node, { parent, depth: parent.depth + 1, children: [], lost: 0, combine: result.combine.get(node.id) });
+    Object.assign(node, {
+      parent,
+      depth: parent.depth + 1,
+      children: [],
+      lost: 0,
+      combine: result.combine.get(node.id),
+    });
     parent.children.push(node);
     nodes.set(node.id, node);
   }
@@ -22,7 +28,8 @@ function handDown(group, lost, isFault) {
   const causes = isFault ? faultsIn(group) : shortfallsIn(group);
   const total = sum([...causes.values()]);
   // The scale also takes in a score that was clipped at 0.
-  for (const [child, amount] of total > NOISE ? causes : []) handDown(child, (lost * amount) / total, isFault !== child.weight < 0);
+  for (const [child, amount] of total > NOISE ? causes : [])
+    handDown(child, (lost * amount) / total, isFault !== child.weight < 0);
 }
 
 /** The children whose scores make the group's, each with its share. `end` picks the bound that is compared. */
@@ -33,7 +40,10 @@ function sharesIn(group, end) {
     return earning.map((child) => [child, child.weight / total]);
   }
   const sign = group.combine === "any" ? 1 : -1;
-  const extreme = largest(earning.map((child) => sign * child.bounds[end]), -10);
+  const extreme = largest(
+    earning.map((child) => sign * child.bounds[end]),
+    -10,
+  );
   const deciding = earning.filter((child) => sign * child.bounds[end] > extreme - NOISE);
   return deciding.map((child) => [child, 1 / deciding.length]);
 }
@@ -41,7 +51,8 @@ function sharesIn(group, end) {
 function shortfallsIn(group) {
   const causes = new Map(sharesIn(group, 1).map(([child, share]) => [child, share * (10 - child.bounds[1])]));
   const total = sum(group.children.map((child) => Math.max(child.weight, 0)));
-  for (const child of group.children) if (child.weight < 0 && total) causes.set(child, (-child.weight / total) * child.bounds[0]);
+  for (const child of group.children)
+    if (child.weight < 0 && total) causes.set(child, (-child.weight / total) * child.bounds[0]);
   // A failed gate answers for all that the group would otherwise have kept.
   const gates = group.children.filter((child) => child.critical && child.passed === false);
   const rest = Math.max(10 - sum([...causes.values()]), 0);

@@ -1,6 +1,12 @@
 // Shows the view that the address names.
 
-const VIEWS = new Map([["overview", overviewView], ["tasks", tasksView], ["checkpoints", checkpointsView], ["task", taskView], ["review", reviewView]]);
+const VIEWS = new Map([
+  ["overview", overviewView],
+  ["tasks", tasksView],
+  ["checkpoints", checkpointsView],
+  ["task", taskView],
+  ["review", reviewView],
+]);
 // By address, so that going back returns to the same place.
 const scrolled = new Map();
 let shownTask = null;
@@ -13,14 +19,16 @@ async function showView(to) {
   const content = await (VIEWS.get(view) ?? overviewView)(params);
   if (own !== viewTurn) return;
   // Another run or tab of the same task keeps its place.
-  const top = view === "task" && shownTask === params.id ? scrollY : view === "task" ? 0 : scrolled.get(location.hash) ?? 0;
+  const top =
+    view === "task" && shownTask === params.id ? scrollY : view === "task" ? 0 : (scrolled.get(location.hash) ?? 0);
   shownTask = view === "task" ? params.id : null;
   byId("dialog").close();
   put(byId("view"), content).focus({ preventScroll: true });
   scrollTo(0, top);
   byId("view").dispatchEvent(new Event("shown"));
   document.title = dotted(shownTask, "Grading report");
-  for (const link of byId("views").children) link.ariaCurrent = link.hash === `#${view === "task" ? "tasks" : view}` ? "page" : null;
+  for (const link of byId("views").children)
+    link.ariaCurrent = link.hash === `#${view === "task" ? "tasks" : view}` ? "page" : null;
 }
 
 function switchTheme() {

@@ -18,7 +18,10 @@ async function importLabels(file) {
   for (const label of known) labels.set(labelKey(label), label);
   saveLabels();
   const others = found.length - known.length;
-  return [`Imported ${counted(known.length, "label")} from ${file.name}.`, others && `Left out ${whole(others)} for runs or tasks that this grading does not have.`];
+  return [
+    `Imported ${counted(known.length, "label")} from ${file.name}.`,
+    others && `Left out ${whole(others)} for runs or tasks that this grading does not have.`,
+  ];
 }
 
 function labelRow(label) {
@@ -35,28 +38,76 @@ function labelRow(label) {
       if (!leaf) return;
       const said = graderSaid(leaf);
       put(words, el("a", { href: taskAddress(row.task, row, { at: leaf.id }) }, leaf.requirement || leaf.id));
-      standing.replaceWith(isStale(label, result) ? el("span.chip.warn", "made on other work")
-        : said === null ? el("span.chip", "decides it") : said === Boolean(label.label) ? el("span.chip.good", "agrees") : el("span.chip.bad", "overrules"));
+      standing.replaceWith(
+        isStale(label, result)
+          ? el("span.chip.warn", "made on other work")
+          : said === null
+            ? el("span.chip", "decides it")
+            : said === Boolean(label.label)
+              ? el("span.chip.good", "agrees")
+              : el("span.chip.bad", "overrules"),
+      );
     });
   }
-  return el(".label-row", el("div", standing),
-    el("div", words, el(".facts", dotted(label.label ? "holds" : "does not hold", row ? rowName(row) : label.run, `task ${label.task}`)), label.note && el("p.remark", label.note)),
-    el("button", { onclick: remove }, "Remove"));
+  return el(
+    ".label-row",
+    el("div", standing),
+    el(
+      "div",
+      words,
+      el(
+        ".facts",
+        dotted(label.label ? "holds" : "does not hold", row ? rowName(row) : label.run, `task ${label.task}`),
+      ),
+      label.note && el("p.remark", label.note),
+    ),
+    el("button", { onclick: remove }, "Remove"),
+  );
 }
 
 function reviewView(_, messages = []) {
-  const onchange = async ({ target: { files: [file] } }) => file && put(byId("view"), reviewView(null, await importLabels(file)));
+  const onchange = async ({
+    target: {
+      files: [file],
+    },
+  }) => file && put(byId("view"), reviewView(null, await importLabels(file)));
   const chooser = el("input", { type: "file", accept: ".jsonl,.ndjson,.json,.txt", hidden: true, onchange });
   return [
     el("h1", "Review"),
-    el("p.lede", "Agree with or overrule any verdict on a task's page. Labels stay in this browser until you export them; they change no score here."),
-    el(".filters", el("button.primary", { disabled: !labels.size, onclick: exportLabels }, `Export ${counted(labels.size, "label")}`),
-      el("button", { onclick: () => chooser.click() }, "Import labels"), chooser),
-    el("div", { role: "status" }, [...messages, !areLabelsKept && "This browser cannot keep labels, so export them before you leave."].map((text) => text && el("p.message", text))),
-    el(".card.flush", labels.size ? longList([...labels.values()], 70, labelRow) : el("p.empty", "No labels yet. ", el("a", { href: listAddress }, "Open a task"), " to start.")),
-    card("What to do with the file", null, definitions([
-      ["Measure the judge", el("code", "gta-grader calibrate OUT --labels labels.jsonl")],
-      ["Apply the labels", el("code", "gta-grader grade RUBRICS RUN… --out OUT --labels labels.jsonl")],
-    ])),
+    el(
+      "p.lede",
+      "Agree with or overrule any verdict on a task's page. Labels stay in this browser until you export them; they change no score here.",
+    ),
+    el(
+      ".filters",
+      el(
+        "button.primary",
+        { disabled: !labels.size, onclick: exportLabels },
+        `Export ${counted(labels.size, "label")}`,
+      ),
+      el("button", { onclick: () => chooser.click() }, "Import labels"),
+      chooser,
+    ),
+    el(
+      "div",
+      { role: "status" },
+      [...messages, !areLabelsKept && "This browser cannot keep labels, so export them before you leave."].map(
+        (text) => text && el("p.message", text),
+      ),
+    ),
+    el(
+      ".card.flush",
+      labels.size
+        ? longList([...labels.values()], 70, labelRow)
+        : el("p.empty", "No labels yet. ", el("a", { href: listAddress }, "Open a task"), " to start."),
+    ),
+    card(
+      "What to do with the file",
+      null,
+      definitions([
+        ["Measure the judge", el("code", "gta-grader calibrate OUT --labels labels.jsonl")],
+        ["Apply the labels", el("code", "gta-grader grade RUBRICS RUN… --out OUT --labels labels.jsonl")],
+      ]),
+    ),
   ];
 }

@@ -17,7 +17,13 @@ const isFlagged = (row) => row.flags.some(isWarning);
 
 function spreadOf(task) {
   const all = task.cells.map(meanOf).filter(Boolean);
-  return largest(all.map(([low]) => low)) + largest(all.map(([, high]) => -high), -10);
+  return (
+    largest(all.map(([low]) => low)) +
+    largest(
+      all.map(([, high]) => -high),
+      -10,
+    )
+  );
 }
 
 /** Each gives a task's key, from its mean in the runs that are shown. */
@@ -29,7 +35,14 @@ const ORDERS = new Map([
 ]);
 
 function searchBox(label, value, oninput) {
-  return el("input", { id: "search", type: "search", placeholder: label, "aria-label": label, value, oninput: (event) => oninput(event.target.value) });
+  return el("input", {
+    id: "search",
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    value,
+    oninput: (event) => oninput(event.target.value),
+  });
 }
 
 /** Rows whose goal, verdicts or files hold the words. Null if the search was given up. */
@@ -41,12 +54,14 @@ async function rowsHolding(wanted, isWanted) {
     if (!line.toLowerCase().includes(cue)) return;
     const { goal, files, checkpoints } = parseLine(line);
     const holds = (text) => text?.toLowerCase().includes(wanted);
-    if (holds(goal) || files.some((file) => holds(file.name)) || checkpoints.some((one) => holds(wordsOf(one)))) found.add(row);
+    if (holds(goal) || files.some((file) => holds(file.name)) || checkpoints.some((one) => holds(wordsOf(one))))
+      found.add(row);
   }, isWanted);
   return isDone ? found : null;
 }
 
-const wordsOf = (one) => [one.id, one.requirement, one.reason, one.observed, ...one.quotes.map((quote) => quote.text)].join("\n");
+const wordsOf = (one) =>
+  [one.id, one.requirement, one.reason, one.observed, ...one.quotes.map((quote) => quote.text)].join("\n");
 
 /** Pairs each task that matches with the row to open. */
 function matchingTasks(params, wanted, holding) {
@@ -56,8 +71,14 @@ function matchingTasks(params, wanted, holding) {
   for (const task of tasks) {
     if (params.tag && !task.tags.includes(params.tag)) continue;
     const isNamed = !wanted || `${task.id}\n${task.title}\n${task.tags.join("\n")}`.toLowerCase().includes(wanted);
-    const fitting = task.rows.filter((row) => (!run || row.run === run) && isShown(row) && (isNamed || holding?.has(row))
-      && (row.round === 1 || !["failed", "passed"].includes(params.show)) && (!params.type || typesOf(row).includes(params.type)));
+    const fitting = task.rows.filter(
+      (row) =>
+        (!run || row.run === run) &&
+        isShown(row) &&
+        (isNamed || holding?.has(row)) &&
+        (row.round === 1 || !["failed", "passed"].includes(params.show)) &&
+        (!params.type || typesOf(row).includes(params.type)),
+    );
     if (fitting.length) found.push({ task, row: bestPlaced(fitting), isNamed });
   }
   const [, key] = ORDERS.get(params.sort) ?? [];
@@ -76,14 +97,25 @@ function taskRow({ task, row, isNamed }, across, wanted) {
   const more = { find: !isNamed && wanted };
   const cell = (run) => {
     const some = task.cells[run.place] ?? [];
-    const link = scoreCell("a", some, { href: taskAddress(task, some[0], more), title: `${run.name}: ${cellWords(some)}`, tabindex: -1 });
+    const link = scoreCell("a", some, {
+      href: taskAddress(task, some[0], more),
+      title: `${run.name}: ${cellWords(some)}`,
+      tabindex: -1,
+    });
     link.classList.toggle("flagged", some.some(isFlagged));
     return link;
   };
   const baseline = row.baseline && `doing nothing: ${span(row.baseline)}`;
-  return el(".task-row",
-    el("a.about", { href: taskAddress(task, row, more) }, el("span", el("b", shortId(task.id)), el("small", dotted(baseline, task.tags))), el("span.quiet", task.title)),
-    across.map(cell));
+  return el(
+    ".task-row",
+    el(
+      "a.about",
+      { href: taskAddress(task, row, more) },
+      el("span", el("b", shortId(task.id)), el("small", dotted(baseline, task.tags))),
+      el("span.quiet", task.title),
+    ),
+    across.map(cell),
+  );
 }
 
 function tasksView(params) {
@@ -96,9 +128,20 @@ function tasksView(params) {
     holder.style.setProperty("--runs", across.length);
     // Where it need not scroll sideways, its heading can stay in view.
     holder.classList.toggle("fits", 290 + 85 * across.length < Math.min(innerWidth, 1180));
-    put(count, `${whole(found.length)} of ${counted(tasks.length, "task")}`, wanted && !holding && " · searching verdicts…");
-    put(holder, el(".task-row.head", el("span.about", "Task"), across.map((run) => runLabel(run))),
-      found.length ? longList(found, 53, (one) => taskRow(one, across, wanted)) : el("p.empty", "No task matches."));
+    put(
+      count,
+      `${whole(found.length)} of ${counted(tasks.length, "task")}`,
+      wanted && !holding && " · searching verdicts…",
+    );
+    put(
+      holder,
+      el(
+        ".task-row.head",
+        el("span.about", "Task"),
+        across.map((run) => runLabel(run)),
+      ),
+      found.length ? longList(found, 53, (one) => taskRow(one, across, wanted)) : el("p.empty", "No task matches."),
+    );
   };
   const draw = async (changes) => {
     const own = ++turn;
@@ -111,17 +154,27 @@ function tasksView(params) {
     const holding = await rowsHolding(wanted, () => own === turn && holder.isConnected);
     if (holding && own === turn && holder.isConnected) show(wanted, holding);
   };
-  const choose = (label, key, options, least = 3) => options.length >= least && select(label, options, params[key], (value) => draw({ [key]: value }));
+  const choose = (label, key, options, least = 3) =>
+    options.length >= least && select(label, options, params[key], (value) => draw({ [key]: value }));
   const titles = (map) => [...map].map(([value, [text]]) => [value, text]);
   const values = (all, name = String) => [...new Set(all)].sort().map((value) => [value, name(value)]);
   draw({});
   if (params.from) whenShown(() => activeList.reveal(Number(params.from), "center"));
-  return [el("h1", "Tasks"), el(".filters",
-    searchBox("Search tasks, reasons and quotes", params.q, (q) => draw({ q })),
-    choose("Which results", "show", titles(SHOWN)),
-    choose("Run", "run", [["", "All runs"], ...runs.map((run) => [run.name, run.name])]),
-    choose("Tag", "tag", [["", "All tags"], ...values(tasks.flatMap((task) => task.tags))], 2),
-    choose("Type of deliverable", "type", [["", "All file types"], ...values(rows.flatMap(typesOf).filter(Boolean), typeName)]),
-    choose("Order", "sort", titles(ORDERS).slice(0, runs.length > 1 ? undefined : -1))),
-  el(".between", count, heatLegend(heatKey("none.flagged", "flagged", isFlagged))), holder];
+  return [
+    el("h1", "Tasks"),
+    el(
+      ".filters",
+      searchBox("Search tasks, reasons and quotes", params.q, (q) => draw({ q })),
+      choose("Which results", "show", titles(SHOWN)),
+      choose("Run", "run", [["", "All runs"], ...runs.map((run) => [run.name, run.name])]),
+      choose("Tag", "tag", [["", "All tags"], ...values(tasks.flatMap((task) => task.tags))], 2),
+      choose("Type of deliverable", "type", [
+        ["", "All file types"],
+        ...values(rows.flatMap(typesOf).filter(Boolean), typeName),
+      ]),
+      choose("Order", "sort", titles(ORDERS).slice(0, runs.length > 1 ? undefined : -1)),
+    ),
+    el(".between", count, heatLegend(heatKey("none.flagged", "flagged", isFlagged))),
+    holder,
+  ];
 }

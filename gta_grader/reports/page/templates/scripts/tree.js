@@ -20,8 +20,17 @@ function treePane(sides, params) {
   const draw = (changes = {}) => {
     noteInAddress(Object.assign(params, changes));
     shown = visibleEntries(entries, params, closed);
-    put(holder, sides.length > 1 && el(".columns.head", sides.map((side) => runLabel(side.row.run, rowName(side.row)))),
-      shown.length ? longList(shown, 150, (one) => checkpointRow(one, sides, closed, toggle)) : el("p.empty", "No checkpoint matches."));
+    put(
+      holder,
+      sides.length > 1 &&
+        el(
+          ".columns.head",
+          sides.map((side) => runLabel(side.row.run, rowName(side.row))),
+        ),
+      shown.length
+        ? longList(shown, 150, (one) => checkpointRow(one, sides, closed, toggle))
+        : el("p.empty", "No checkpoint matches."),
+    );
   };
   const indexOf = (id) => shown.findIndex((one) => one.node.id === id);
   const toggle = (id) => {
@@ -30,8 +39,11 @@ function treePane(sides, params) {
     activeList.reveal(indexOf(id));
   };
   const choices = [...TREE_FILTERS].map(([value, [text]]) => [value, text]).slice(0, sides.length > 1 ? undefined : -1);
-  const filters = el(".filters", searchBox("Search this task", params.find, (find) => draw({ find })),
-    select("Which checkpoints", choices, params.only, (only) => draw({ only })));
+  const filters = el(
+    ".filters",
+    searchBox("Search this task", params.find, (find) => draw({ find })),
+    select("Which checkpoints", choices, params.only, (only) => draw({ only })),
+  );
   draw();
   if (params.at) whenShown(() => activeList.reveal(indexOf(params.at), "start")?.classList.add("target"));
   const combined = COMBINED[sides[0].result.combine.get("")];
@@ -55,9 +67,16 @@ function visibleEntries(entries, params, closed) {
 const checkpointAddress = (id) => changedAddress({ at: id, tab: null, find: null, only: null });
 
 function checkpointRow({ node, both }, sides, closed, toggle) {
-  const title = el("p.requirement", !node.leaf && el("button.toggle", {
-    "aria-expanded": String(!closed.has(node.id)), "aria-label": "Show or hide its parts", onclick: () => toggle(node.id),
-  }), node.requirement || node.id);
+  const title = el(
+    "p.requirement",
+    !node.leaf &&
+      el("button.toggle", {
+        "aria-expanded": String(!closed.has(node.id)),
+        "aria-label": "Show or hide its parts",
+        onclick: () => toggle(node.id),
+      }),
+    node.requirement || node.id,
+  );
   const facts = [
     el("a.id", { href: checkpointAddress(node.id), title: `Link to ${node.id}` }, `#${cut(shortId(node.id), 30)}`),
     el("span", node.weight < 0 ? `penalty, weight −${trimmed(-node.weight, 4)}` : `weight ${trimmed(node.weight, 4)}`),
@@ -66,10 +85,23 @@ function checkpointRow({ node, both }, sides, closed, toggle) {
   ];
   const row = `.checkpoint.${node.leaf ? "leaf" : "group"}`;
   const attributes = { "data-id": node.id, style: { "--depth": Math.min(node.depth, 6) } };
-  if (sides.length === 1) return el(row, attributes, scoreMark(node), el(".body", title, verdictBody(node, sides[0], facts)), lossMark(node));
-  const column = (one, place) => el(".body", one
-    ? [el(".chips", el("span.whose", runLabel(sides[place].row.run, rowName(sides[place].row))), scoreMark(one), lossMark(one)), verdictBody(one, sides[place])]
-    : el("p.quiet", "Not part of this result."));
+  if (sides.length === 1)
+    return el(row, attributes, scoreMark(node), el(".body", title, verdictBody(node, sides[0], facts)), lossMark(node));
+  const column = (one, place) =>
+    el(
+      ".body",
+      one
+        ? [
+            el(
+              ".chips",
+              el("span.whose", runLabel(sides[place].row.run, rowName(sides[place].row))),
+              scoreMark(one),
+              lossMark(one),
+            ),
+            verdictBody(one, sides[place]),
+          ]
+        : el("p.quiet", "Not part of this result."),
+    );
   return el(row, attributes, el(".title", title, el(".facts", facts)), el(".columns", both.map(column)));
 }
 
@@ -77,14 +109,40 @@ function checkpointRow({ node, both }, sides, closed, toggle) {
 function lossesCard(side) {
   const [low, high] = side.result.bounds;
   const isCause = (node) => node.lost >= LEAST_LOSS && !node.children.some((child) => child.lost > NOISE);
-  const causes = side.row.status === "missing" ? [] : [...side.nodes.values()].filter(isCause).sort((a, b) => b.lost - a.lost);
+  const causes =
+    side.row.status === "missing" ? [] : [...side.nodes.values()].filter(isCause).sort((a, b) => b.lost - a.lost);
   const listed = causes.slice(0, 5);
   const rest = 10 - high - sum(listed.map((node) => node.lost));
-  const parts = [["kept", low, "earned"], ["open", high - low, "ungraded"], ["lost", 10 - high, "lost"]].filter(([, amount]) => amount > NOISE);
-  return el(".losses",
-    el(".stack", parts.map(([name, amount]) => el(`i.${name}`, { style: { "flex-grow": amount } }))),
-    el(".legend", parts.map(([name, amount, word]) => el("span", el(`i.${name}`), `${points(amount)} ${word}`))),
-    listed.map((node) => el("a.cause", { href: checkpointAddress(node.id), title: node.requirement },
-      lossMark(node), el("span", node.weight < 0 && "Penalty: ", node.status === "blocked" && "Blocked: ", node.requirement || node.id))),
-    listed.length && rest >= LEAST_LOSS && el(".cause.quiet", lossMark({ lost: rest }), el("span", "in other checkpoints")));
+  const parts = [
+    ["kept", low, "earned"],
+    ["open", high - low, "ungraded"],
+    ["lost", 10 - high, "lost"],
+  ].filter(([, amount]) => amount > NOISE);
+  return el(
+    ".losses",
+    el(
+      ".stack",
+      parts.map(([name, amount]) => el(`i.${name}`, { style: { "flex-grow": amount } })),
+    ),
+    el(
+      ".legend",
+      parts.map(([name, amount, word]) => el("span", el(`i.${name}`), `${points(amount)} ${word}`)),
+    ),
+    listed.map((node) =>
+      el(
+        "a.cause",
+        { href: checkpointAddress(node.id), title: node.requirement },
+        lossMark(node),
+        el(
+          "span",
+          node.weight < 0 && "Penalty: ",
+          node.status === "blocked" && "Blocked: ",
+          node.requirement || node.id,
+        ),
+      ),
+    ),
+    listed.length &&
+      rest >= LEAST_LOSS &&
+      el(".cause.quiet", lossMark({ lost: rest }), el("span", "in other checkpoints")),
+  );
 }

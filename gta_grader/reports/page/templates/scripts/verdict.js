@@ -8,7 +8,13 @@ function scoreMark(node) {
 }
 
 const LEAST_LOSS = 0.005;
-const lossMark = (node) => node.lost > NOISE && el("span.loss", { title: "Points lost, of the task's 10" }, node.lost < LEAST_LOSS ? "<0.01" : `−${points(node.lost)}`);
+const lossMark = (node) =>
+  node.lost > NOISE &&
+  el(
+    "span.loss",
+    { title: "Points lost, of the task's 10" },
+    node.lost < LEAST_LOSS ? "<0.01" : `−${points(node.lost)}`,
+  );
 
 function deciderName(by) {
   return by === "rule" ? "by rule" : by?.startsWith("check:") ? `${by.slice(6)} check` : by && `by ${by}`;
@@ -30,18 +36,34 @@ function placeThumbnail(side, file, place) {
 
 /** What a check expected and found; if it failed, beside the place where it looked. */
 function findingBlock(node, side) {
-  const facts = definitions([["Expected", node.expected], ["Found", node.observed], ["Where", node.location]]);
+  const facts = definitions([
+    ["Expected", node.expected],
+    ["Found", node.observed],
+    ["Where", node.location],
+  ]);
   const file = side.result.files.find(({ name }) => `${node.location}, `.startsWith(`${name}, `));
-  return facts && el(".finding", facts, file && node.passed === false && placeThumbnail(side, file.name, node.location.slice(file.name.length + 2)));
+  return (
+    facts &&
+    el(
+      ".finding",
+      facts,
+      file && node.passed === false && placeThumbnail(side, file.name, node.location.slice(file.name.length + 2)),
+    )
+  );
 }
 
 function quoteBlock(quote, side) {
   const { text, file, location: place, verified, before, after } = quote;
   const source = verified ? dotted(file, place) : "These words were not found in the text of the work.";
-  return el(`figure.quote.${verified ? "" : "unfound"}`,
-    el("div", el("blockquote", context(before, /^\S{0,24}\s+/), el("mark", text), context(after, /\s+\S{0,24}$/)),
-      el("figcaption", source)),
-    placeThumbnail(side, file, place ?? ""));
+  return el(
+    `figure.quote.${verified ? "" : "unfound"}`,
+    el(
+      "div",
+      el("blockquote", context(before, /^\S{0,24}\s+/), el("mark", text), context(after, /\s+\S{0,24}$/)),
+      el("figcaption", source),
+    ),
+    placeThumbnail(side, file, place ?? ""),
+  );
 }
 
 /** `facts` are the checkpoint's own, which share the last line. */
@@ -59,9 +81,15 @@ function verdictBody(node, side, facts = []) {
       ["Overruled", node.overruled && vote(node.overruled)],
     ]),
     node.quotes.map((quote) => quoteBlock(quote, side)),
-    el(".facts", facts, node.leaf && !isPlainlyMissing && [
-      el("span", deciderName(node.by)), node.flags.map(flagChip),
-      side.row.round === 1 && node.status !== "blocked" && labelButtons(side.result, node),
-    ]),
+    el(
+      ".facts",
+      facts,
+      node.leaf &&
+        !isPlainlyMissing && [
+          el("span", deciderName(node.by)),
+          node.flags.map(flagChip),
+          side.row.round === 1 && node.status !== "blocked" && labelButtons(side.result, node),
+        ],
+    ),
   ];
 }
