@@ -78,7 +78,7 @@ async def agrade(
 
 
 def _load(rubrics: Sequence[Path], specs: _Specs, submissions: bool) -> tuple[Suite, list[Run]]:
-    suite = load_rubrics(rubrics)
+    suite = load_rubrics(rubrics, skip=[path for _, path in specs])
     return suite, _open(specs, suite, submissions)
 
 

@@ -1,6 +1,6 @@
 """`run` and `arun`: agents in, a graded OUT folder out. `feedback` and `afeedback` serve a loop of the user's own."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,13 @@ from pydantic import ValidationError
 
 from gta_grader.api.common import PathLike, as_paths, run_to_end
 from gta_grader.api.grading import Paths
-from gta_grader.api.jobs import Assignment, grade_into, grader_for, new_results, refuse_writing_inside
+from gta_grader.api.jobs import Assignment, Cluster, grade_into, grader_for, new_results, refuse_writing_inside
 from gta_grader.api.results import Results
 from gta_grader.grading import JudgeChoice, Settings
-from gta_grader.grading.rounds import RunInRounds
 from gta_grader.grading.settings import refusal
-from gta_grader.harnesses import kept
 from gta_grader.harnesses.choosing import Choice, choose_agents
 from gta_grader.harnesses.feedback import Mode, check_mode, compose_feedback
+from gta_grader.harnesses.guest import opener_for
 from gta_grader.harnesses.job import Job, RunSettings
 from gta_grader.harnesses.runner import Runner
 from gta_grader.model import CannotGrade, InputError
@@ -40,6 +39,7 @@ async def arun(
     config: PathLike | None = None,
     agent_options: Mapping[str, Any] | None = None,
     judge: JudgeChoice = None,
+    scheduler: str | None = None,
     progress: bool = False,
     tell: Callable[[str], None] | None = None,
     **options: Any,
@@ -55,8 +55,8 @@ async def arun(
     choices = [*_named(agents), *([(None, {"command": command})] if command is not None else [])]
     chosen = choose_agents(choices, Path(config).expanduser() if config else None, agent_options or {})
     results = new_results(out)
-    needs_inputs = not all(agent.is_step_by_step for agent in chosen.values())
-    job = Job(suite, paths, results.out, ours, tell or suite.warnings.append, needs_inputs=needs_inputs)
+    cluster = Cluster(scheduler, opener_for(suite, paths, chosen, results.out, ours)) if scheduler else None
+    job = Job(suite, paths, results.out, ours, tell or suite.warnings.append, chosen.values())
     runners = [Runner(name, agent, job) for name, agent in chosen.items()]
 
     async with grader_for(results.out, settings, judge, progress) as grader, job:
@@ -64,9 +64,9 @@ async def arun(
             job.tell(f"agents run unconfined, with your access to files, the rubric included: {obstacle}")
         if ours.feedback and ours.feedback_mode == "diagnosis" and not grader.endpoints:
             job.tell("a diagnosis needs a chat judge (--judge MODEL); the feedback names the requirements alone")
-        earlier = _earlier_runs(job, chosen)
+        earlier = job.earlier_runs(chosen)
         runs = [*(trial for runner in runners for trial in runner.open(grader)), *earlier]
-        work = Assignment(suite=suite, rubrics=paths, runs=runs, running=ours.agent_concurrency)
+        work = Assignment(suite=suite, rubrics=paths, runs=runs, running=ours.agent_concurrency, cluster=cluster)
         await grade_into(results, grader, work, progress=progress)
     job.tell = tell or results.summary.warnings.append
     for runner in runners:
@@ -94,7 +94,7 @@ async def afeedback(
     Raises CannotGrade if there is nothing to say only because some of the work could not be graded.
     """
     check_mode(mode)
-    settings, tasks = Settings.of(options), load_rubrics(as_paths(rubrics)).tasks
+    settings, tasks = Settings.of(options), load_rubrics(as_paths(rubrics), skip=as_paths(work)).tasks
     if (task is None and len(tasks) > 1) or (task is not None and task not in tasks):
         raise InputError(f"give `task`, the id of one of the tasks, such as {next(iter(tasks))!r}")
     chosen = tasks[task or next(iter(tasks))]
@@ -129,14 +129,3 @@ def _named(agents: Agents) -> list[tuple[str | None, Choice]]:
 
 def _is_preset(given: Mapping[str, object]) -> bool:
     return isinstance(given.get("command", given.get("agent")), str)
-
-
-def _earlier_runs(job: Job, names: Iterable[str]) -> list[RunInRounds]:
-    """The other agents in OUT, which stand beside these."""
-    runs = []
-    for path in sorted((job.out / "runs").glob("*")):
-        if path.name not in names and kept.is_kept(path):
-            runs += (trials := kept.open_kept(path.name, path, job.tasks, given=job.given.__getitem__))
-            if not trials:
-                job.tell(f"{path.name} was run on other tasks, and is left out")
-    return runs

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _SETTINGS = (
     *("out", "config", "limit", "trials", "feedback", "feedback_mode"),
-    *("agent_timeout", "agent_concurrency", "stages"),
+    *("agent_timeout", "agent_concurrency", "stages", "scheduler"),
 )
 
 

@@ -23,10 +23,11 @@ class Function(Agent):
 
     def __init__(self, function: AgentFunction) -> None:
         super().__init__(Options())
-        self._function = function
+        # Here, since a worker that is sent the function may not have its source.
+        self._function, self._fingerprint = function, _described(function)
 
     def fingerprint(self) -> str:
-        return _described(self._function)
+        return self._fingerprint
 
     async def turn(self, attempt: Attempt, message: str) -> Turn:
         try:

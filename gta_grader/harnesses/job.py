@@ -1,10 +1,9 @@
 """What the agents of one `run` share: the tasks and their inputs, the folders, and the environments."""
 
 import asyncio
-import hashlib
 import tempfile
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AsyncExitStack
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,9 @@ from typing import Annotated, Self
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
-from gta_grader.harnesses import isolation
+from gta_grader.evidence.snapshot import take_snapshot
+from gta_grader.grading.rounds import RunInRounds
+from gta_grader.harnesses import isolation, kept
 from gta_grader.harnesses.agent import Agent, Environment
 from gta_grader.harnesses.feedback import Mode
 from gta_grader.harnesses.table import ENVIRONMENTS
@@ -52,7 +53,10 @@ class TaskEnvironment(Environment):
 
 
 class Job:
-    """Raises InputError for an absent input. Enter it only while the store of `out` is held."""
+    """Raises InputError for an absent input. Enter it only while the store of `out` is held.
+
+    With `is_guest` it is a worker's share of another process's job, which clears and removes the folders.
+    """
 
     def __init__(
         self,
@@ -61,9 +65,11 @@ class Job:
         out: Path,
         settings: RunSettings,
         tell: Callable[[str], None],
+        agents: Iterable[Agent],
         *,
-        needs_inputs: bool,
+        is_guest: bool = False,
     ) -> None:
+        self._is_guest, needs_inputs = is_guest, not all(agent.is_step_by_step for agent in agents)
         self.tasks, self.rubrics, self.out, self.settings, self.tell = suite.tasks, rubrics, out, settings, tell
         self.secrets = isolation.secrets_of(suite)
         if settings.limit:
@@ -105,9 +111,10 @@ class Job:
 
     async def __aenter__(self) -> Self:
         for folder in (self.desks, self.drafts):
-            remove_tree(folder)
-            folder.mkdir(mode=0o700)
-            self._stack.callback(remove_tree, folder)
+            if not self._is_guest:
+                remove_tree(folder)
+                self._stack.callback(remove_tree, folder)
+            folder.mkdir(mode=0o700, exist_ok=self._is_guest)
         # An agent's home may hold its login.
         (self.out / ".state").mkdir(mode=0o700, exist_ok=True)
         return self
@@ -125,10 +132,19 @@ class Job:
                     self._entered.add(one)
         return environment.around(agent) if isinstance(environment, TaskEnvironment) else environment
 
+    def earlier_runs(self, names: Collection[str]) -> list[RunInRounds]:
+        """The other agents in OUT, which stand beside these."""
+        runs = []
+        for path in sorted((self.out / "runs").glob("*")):
+            if path.name not in names and kept.is_kept(path):
+                runs += (trials := kept.open_kept(path.name, path, self.tasks, given=self.given.__getitem__))
+                if not trials:
+                    self.tell(f"{path.name} was run on other tasks, and is left out")
+        return runs
+
 
 def _digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+    snapshot = take_snapshot(path)
+    if snapshot.fault:
+        raise InputError(f"{path}: {snapshot.fault.strerror}")
+    return snapshot.digest

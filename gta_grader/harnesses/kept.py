@@ -74,6 +74,10 @@ def read_info(folder: Path) -> RunInfo | None:
     return _load(folder / "run.json", RunInfo) if (folder / "run.json").exists() else None
 
 
+def read_manifest(run: Path) -> Manifest:
+    return _load(run / MANIFEST, Manifest)
+
+
 def is_kept(path: Path) -> bool:
     return os.path.isfile(path / MANIFEST)  # noqa: PTH113
 
@@ -87,7 +91,7 @@ def open_kept(
     given: Callable[[str], str] | None = None,
 ) -> list[RunInRounds]:
     """A run for each trial, or none if it had none of the tasks. With `given`, work on an older goal is not graded."""
-    manifest = _load(path / MANIFEST, Manifest)
+    manifest = read_manifest(path)
 
     def not_run(reason: str) -> NotRun:
         return NotRun(f"{name} {reason}", Submission(prediction=Prediction(True)) if manifest.is_step_by_step else None)

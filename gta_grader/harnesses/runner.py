@@ -82,7 +82,18 @@ class Runner:
         )
         with replacing(self._folder / kept.MANIFEST) as file:
             file.write(manifest.model_dump_json().encode())
-        return kept.open_kept(self.name, self._folder, job.tasks, play=partial(self._play, grader))
+        return self._trials(grader)
+
+    def join(self, grader: Grader) -> list[RunInRounds]:
+        """The runs that another process has opened."""
+        if not kept.is_kept(self._folder):
+            raise InputError(f"{self._folder}: is not there; every worker must share OUT")
+        if kept.read_manifest(self._folder).agent != self._identity:
+            raise InputError(f"{self.name}: its files, version or variables are not those that the job began with")
+        return self._trials(grader)
+
+    def _trials(self, grader: Grader) -> list[RunInRounds]:
+        return kept.open_kept(self.name, self._folder, self._job.tasks, play=partial(self._play, grader))
 
     def close(self) -> None:
         if self._reused_rounds:

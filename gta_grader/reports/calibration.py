@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gta_grader.model import InputError, is_pass
+from gta_grader.grading.overrides import is_met
+from gta_grader.model import InputError
 from gta_grader.model.results import CheckpointResult, Summary, TaskResult
 from gta_grader.reports import agreement
 from gta_grader.reports.agreement import Counts, Estimate, Sample
-from gta_grader.reports.labels import Label
+from gta_grader.reports.labels import Label, by_leaf
 from gta_grader.reports.table import aligned
 
 _WORST = 10
@@ -72,20 +73,22 @@ class Calibration:
 
 def calibrate_results(summary: Summary, results: Iterable[TaskResult], labels: Sequence[Label]) -> Calibration:
     threshold = summary.settings["threshold"]
-    waiting = _by_leaf(labels, summary)
+    waiting = by_leaf(labels, {name: run.trials for name, run in summary.runs.items()})
     by_task: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
     leaves: defaultdict[str, Counter[tuple[bool, bool | None]]] = defaultdict(Counter)
     left_out: Counter[str] = Counter()
     wrong = []
     for result in results:
+        result.checkpoints = [_as_graded(leaf, threshold) for leaf in result.checkpoints]
         leaves[result.run].update((_why_not_judged(leaf) is None, leaf.passed) for leaf in result.rated_leaves())
         for leaf in result.checkpoints:
             if not (label := waiting.pop((result.run, result.trial, result.task, leaf.id), None)):
                 continue
-            if (why := _why_not_judged(leaf)) or leaf.score is None:
+            why = "given to other work" if label.work not in (None, result.work) else _why_not_judged(leaf)
+            if why or leaf.score is None:
                 left_out[why or "ungraded"] += 1
                 continue
-            met = not leaf.passed if leaf.weight < 0 else is_pass(leaf.score, threshold)
+            met = is_met(leaf.score, leaf.weight < 0, threshold)
             by_task[result.task][2 * (not met) + (not label.met)] += 1
             if met != label.met:
                 found = (result.run, result.trial, result.task, leaf.id, leaf.requirement)
@@ -111,20 +114,13 @@ def calibrate_results(summary: Summary, results: Iterable[TaskResult], labels: S
     )
 
 
-def _by_leaf(labels: Sequence[Label], summary: Summary) -> dict[tuple[str, int, str, str], Label]:
-    found: dict[tuple[str, int, str, str], Label] = {}
-    problems = []
-    for label in labels:
-        run = label.run or (next(iter(summary.runs)) if len(summary.runs) == 1 else "")
-        if run not in summary.runs:
-            problems.append(f"{label.where}: give the label's run, one of {', '.join(summary.runs)}")
-        elif label.trial is None and summary.runs[run].trials > 1:
-            problems.append(f"{label.where}: give the label's trial, since {run} has several")
-        elif (first := found.setdefault((run, label.trial or 1, label.task, label.checkpoint), label)).met != label.met:
-            problems.append(f"{label.where}: contradicts the label at {first.where}")
-    if problems:
-        raise InputError(*problems)
-    return found
+def _as_graded(leaf: CheckpointResult, threshold: float) -> CheckpointResult:
+    """As it was before a label took its place."""
+    if not leaf.overruled:
+        return leaf
+    by, score = leaf.overruled.by, leaf.overruled.score
+    passed = None if score is None else is_met(score, leaf.weight < 0, threshold) != (leaf.weight < 0)
+    return replace(leaf, by=by, score=score, passed=passed, status="ungraded" if score is None else "graded")
 
 
 def _why_not_judged(leaf: CheckpointResult) -> str | None:

@@ -15,7 +15,7 @@ from pydantic_core import from_json, to_json
 
 from gta_grader import __version__
 from gta_grader.grading.cluster.outpost import grade_here
-from gta_grader.grading.cluster.terms import PULSE_SECONDS, Answer, Ask, Opener, Order, Plan, Seat, view_of
+from gta_grader.grading.cluster.terms import KEY_IN_PLAN, PULSE_SECONDS, Answer, Ask, Opener, Order, Plan, Seat, view_of
 from gta_grader.grading.grader import Grader
 from gta_grader.grading.out_folder import RESULT
 from gta_grader.grading.outcome import fingerprint
@@ -42,7 +42,7 @@ class Head:
         settings = replace(grader.settings, base_url=None, judge_options={})
         self._plan: bytes = cloudpickle.dumps(Plan(self._job, __version__, settings, _seats(grader), opener))
         if without_known_keys(text := self._plan.decode("latin-1")) != text:
-            raise InputError("a key would be sent to the cluster; set it on the workers, and name it with pass_env")
+            raise InputError(KEY_IN_PLAN)
         self._services: dict[str, Callable[..., Awaitable[Any]]] = {
             "get": self._get,
             "put": self._put,

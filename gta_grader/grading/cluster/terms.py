@@ -15,6 +15,7 @@ from gta_grader.runtime.store import key_of
 # The head shows each worker this often that it is alive. A worker gives up the job after so long a silence.
 PULSE_SECONDS = 5
 SILENCE_SECONDS = 120
+KEY_IN_PLAN = "a key would be sent to the cluster; set it on the workers, and name its variable with --pass-env"
 
 # Opens the job's tasks and runs again, on a worker.
 Opener = Callable[[Grader], AbstractAsyncContextManager[tuple[Mapping[str, Task], Sequence[Run]]]]
