@@ -47,6 +47,7 @@ _NAIVE = dict.fromkeys(("checkpoints", "reroot", "delay_flagged", "defer_stops",
 SEARCHES = {"greedy": {**_NAIVE, "backtracking": False}, "naive": _NAIVE, "operator": {}}
 # Trac keeps a user's last query, last visit and preferences here, and writes some of them on a plain GET.
 SESSION_TABLES = ("session", "session_attribute")
+ATTRIBUTE = "session attribute "
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,10 @@ class Watched:
     async def restore(self, *arguments, **switches):
         before = self._tables()
         restoration = await self._session.restore(*arguments, **switches)
-        changed = {name for name, rows in self._tables().items() if rows != before[name]}
+        after = self._tables()
+        changed = {name for name, rows in after.items() if rows != before[name]}
+        old, new = before["session_attribute"], after["session_attribute"]
+        self.counts.update({f"{ATTRIBUTE}{name}" for _, _, name, _ in old.keys() ^ new.keys()})
         self.counts.update(
             restores=1,
             content_writes=int(bool(changed.difference(SESSION_TABLES))),
@@ -227,7 +231,13 @@ def figures(out):
         pairs = (zip(entries(other, unit), entries("operator", unit), strict=True) for unit in (1, 0))
         gaps.append([other, *(shown(Difference(one)) for one in pairs)])
     size = f"{len(entries('operator', 0))} seeds of {len(entries('operator', 1))} tasks"
-    return f"{size}\n{aligned(rows)}\n{aligned(gaps)}\n"
+    written = (
+        f"{search} wrote the {name} in {count} restores"
+        for search in SEARCHES
+        for name, count in sorted(counts[search].items())
+        if name.startswith(ATTRIBUTE)
+    )
+    return "\n".join([size, aligned(rows), aligned(gaps), *written, ""])
 
 
 def main():
