@@ -5,9 +5,6 @@ from collections.abc import Sequence
 
 from gta_grader.model import Bounds, Task
 from gta_grader.model.trace import Amount, CallCounts, CallRate, CategorySuccess, Effort, EffortSummary
-from gta_grader.traces import effort_of
-
-__all__ = ["EffortTally", "categories_of", "category_metric", "effort_of"]
 
 # The 37 tools of GTA-Workflow, and GTA-Atomic's TextToBbox.
 _TOOLS = {
@@ -20,6 +17,8 @@ _TOOLS = {
     "creativity": "TextToImage ImageStylization TextToVideoTool",
 }
 _CATEGORY_OF = {tool: category for category, tools in _TOOLS.items() for tool in tools.split()}
+# The name of Root SR over the tasks of each category.
+CATEGORY_METRICS = {category: f"{category[0]}_sr" for category in _TOOLS}
 # Sums are kept in whole units, so that the order in which tasks finish cannot change them.
 _UNITS = 10**9
 
@@ -28,10 +27,6 @@ def categories_of(tags: Sequence[str], effort: Effort | None) -> set[str]:
     """The tool categories that a task's tags name, or else those of the tools that the agent called."""
     tools = effort.by_tool if effort else ()
     return _labelled(tags) or {_CATEGORY_OF[tool] for tool in tools if tool in _CATEGORY_OF}
-
-
-def category_metric(category: str) -> str:
-    return f"{category[0]}_sr"
 
 
 def _labelled(tags: Sequence[str]) -> set[str]:
@@ -123,7 +118,7 @@ class EffortTally:
             by_tool={tool: calls.rate() for tool, calls in sorted(self._by_tool.items())},
             by_category={name: self._by_category[name].rate() for name in _TOOLS if name in self._by_category},
             success_by_category={
-                category_metric(name): self._success(name) for name in _TOOLS if name in self._successes
+                CATEGORY_METRICS[name]: self._success(name) for name in _TOOLS if name in self._successes
             },
             steps=self._steps.amount(self._attempts, trials),
             seconds=self._seconds.amount(self._attempts, trials),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from gta_grader.grading.effort import categories_of, category_metric
+from gta_grader.grading.effort import CATEGORY_METRICS, categories_of
 from gta_grader.model import FULL_MARKS
 from gta_grader.model.results import Share, TaskResult
 from gta_grader.model.statistics.ledger import Ledger
@@ -32,5 +32,5 @@ def shares_of(result: TaskResult) -> dict[str, Share]:
         # Calls of unknown outcome are counted apart, so no later grading can move this rate.
         shares["tool_sr"] = Share(calls.ok, calls.ok, calls.ok + calls.error)
     for category in categories_of(result.tags, result.effort):
-        shares[category_metric(category)] = shares["root_sr"]
+        shares[CATEGORY_METRICS[category]] = shares["root_sr"]
     return shares

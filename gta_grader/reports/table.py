@@ -1,10 +1,11 @@
 """The summary as plain text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from math import isclose
 
 from gta_grader.model import Bounds
 from gta_grader.model.results import METRIC_TITLES, Assisted, JudgeUsage, RunSummary, Scores, Summary, in_order
+from gta_grader.reports.markup import Table, counted
 from gta_grader.reports.standings import standings
 
 # The metrics of every suite. The others belong to one benchmark.
@@ -24,45 +25,44 @@ def closing_table(summary: Summary) -> str:
         )
     tables = [leaderboard(summary), *further_tables(summary)]
     lines = [f"{aligned(rows)}\n" for rows in tables]
-    lines += [
-        f"Ungraded: {count} {'leaf' if count == 1 else 'leaves'}: {cause}" for cause, count in summary.ungraded.items()
-    ]
-    for name, run in summary.runs.items():
-        if run.flags:
-            lines.append(f"Flagged in {name}: {', '.join(f'{kind} ({count})' for kind, count in run.flags.items())}")
+    lines += [f"{word}{rest}" for word, rest in notes(summary)]
     return "\n".join([*lines, *map(_usage, summary.judges)])
 
 
-def ranked(summary: Summary) -> list[tuple[str, Scores]]:
-    return [(one.name, one.run) for one in standings(summary)]
+def notes(
+    summary: Summary, quote: Callable[[str], str] = str, most_runs: int | None = None
+) -> Iterator[tuple[str, str]]:
+    """What is ungraded or flagged: each line's first word, and its rest. `quote` sets the text that is not ours."""
+    for cause, count in summary.ungraded.items():
+        yield "Ungraded:", f" {counted(count, 'leaf', 'leaves')}: {quote(cause)}"
+    for name, run in [(name, run) for name, run in summary.runs.items() if run.flags][:most_runs]:
+        kinds = ", ".join(f"{quote(kind)} ({count:,})" for kind, count in run.flags.items())
+        yield "Flagged", f" in {quote(name)}: {kinds}"
 
 
 def leaderboard(summary: Summary) -> Rows:
+    """A header and a row for each run. A figure that is still open shows its bounds."""
     places = standings(summary)
-    rows = score_rows(ranked(summary), "Run")
-    if any("root_score" in one.run.intervals for one in places):
-        column = rows[0].index(metric_title("root_score")) + 1
-        for row, cell in zip(rows, ["95% interval", *(_interval(one.run) for one in places)], strict=True):
-            row.insert(column, cell)
+    runs = [one.run for one in places]
+    columns = {
+        "Run": [one.name for one in places],
+        "Tasks": [str(run.tasks) for run in runs],
+        "Missing": [str(run.missing) for run in runs],
+        "Incomplete": [str(run.incomplete) for run in runs],
+    }
+    for metric in _GENERAL:
+        if any(metric in run.bounds for run in runs):
+            columns[metric_title(metric)] = [_figure(run, metric) for run in runs]
+        if metric == "root_score" and any(metric in run.intervals for run in runs):
+            columns["95% interval"] = list(map(_interval, runs))
     if len(places) > 1:
-        for row, cell in zip(rows, ["Rank", *(f"{'=' * one.is_tied}{one.rank}" for one in places)], strict=True):
-            row.append(cell)
-    return rows
-
-
-def score_rows(named: Sequence[tuple[str, Scores]], heading: str, more: Sequence[str] = ()) -> Rows:
-    """A header and a row for each. A figure that is still open shows its bounds."""
-    metrics = [name for name in (*_GENERAL, *more) if any(name in scores.bounds for _, scores in named)]
-    rows = [[heading, "Tasks", "Missing", "Incomplete", *map(metric_title, metrics)]]
-    for name, scores in named:
-        counts = (scores.tasks, scores.missing, scores.incomplete)
-        rows.append([name, *map(str, counts), *(_figure(scores, metric) for metric in metrics)])
-    return rows
+        columns["Rank"] = [f"{'=' * one.is_tied}{one.rank}" for one in places]
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
 def further_tables(summary: Summary) -> list[Rows]:
     """Those that the runs have figures for: a benchmark's metrics and its own code's, effort, stages, rounds."""
-    runs = {name: summary.runs[name] for name, _ in ranked(summary)}
+    runs = {one.name: one.run for one in standings(summary)}
     cells: dict[str, Callable[[RunSummary], dict[str, str]]] = {
         "Run": lambda run: {metric_title(name): _figure(run, name) for name in run.bounds if name not in _GENERAL},
         "As published": _published,
@@ -123,7 +123,7 @@ def metric_title(metric: str) -> str:
     return METRIC_TITLES.get(metric, metric.removeprefix("field_score_"))
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
+def aligned(rows: Table) -> str:
     """The first column to the left, and the others, which hold figures, to the right."""
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)

@@ -4,10 +4,11 @@ import pytest
 from pydantic import TypeAdapter
 
 from gta_grader.evidence import Evidence
-from gta_grader.grading.effort import EffortTally, effort_of
+from gta_grader.grading.effort import EffortTally
 from gta_grader.model import Checkpoint, Task
 from gta_grader.model.trace import Amount, CallCounts, Effort, Usage
 from gta_grader.suites.folders import read_folder
+from gta_grader.traces import effort_of
 from tests.conftest import write_files
 from tests.traces import recordings as made
 

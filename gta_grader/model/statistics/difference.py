@@ -17,10 +17,12 @@ class Difference:
     """The second run less the first, by a paired t test. Each figure holds however the ungraded leaves turn out."""
 
     def __init__(self, pairs: Iterable[tuple[Entry, Entry]]) -> None:
-        self._counts = {pair: count for pair, count in Counter(pairs).items() if pair[0].of or pair[1].of}
+        counts = Counter(pairs)
+        self._counts = {pair: count for pair, count in counts.items() if pair[0].of or pair[1].of}
         self.tasks = sum(self._counts.values())
         firsts, seconds = Counter[Entry](), Counter[Entry]()
-        for (first, second), count in self._counts.items():
+        # An entry that is empty so far may still be larger.
+        for (first, second), count in counts.items():
             firsts[first] += count
             seconds[second] += count
         self.first, self.second = Rate(firsts), Rate(seconds)
@@ -30,8 +32,7 @@ class Difference:
         self._variance, self._freedom = self._measure()
 
     def bounds(self, scale: int) -> Bounds:
-        first, second = self.first.bounds(scale), self.second.bounds(scale)
-        return Bounds(round(second.low - first.high, 12) + 0.0, round(second.high - first.low, 12) + 0.0)
+        return self.second.less(self.first, scale)
 
     def interval(self, scale: int) -> tuple[float, float] | None:
         if not self._is_testable:

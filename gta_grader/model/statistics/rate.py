@@ -11,8 +11,9 @@ from gta_grader.model.statistics.student import Z, critical_t
 
 # Rates that differ by less are equal but for rounding.
 NOISE = 1e-10
-# An interval has room for at least this many more tasks at either end of the scale.
-_UNSEEN = 2
+# An interval has room for this many more tasks at either end of the scale. That is Jeffreys' 95% limit, near enough,
+# for a kind of task that none of the sample showed.
+_UNSEEN = 2.5
 
 
 class _Group(NamedTuple):
@@ -49,6 +50,11 @@ class Rate:
         low = fsum(scale * group.low / group.of for group in groups)
         high = fsum(scale * group.high / group.of for group in groups)
         return Bounds(low / len(groups), high / len(groups))
+
+    def less(self, other: "Rate", scale: int) -> Bounds:
+        """The bounds of this rate less the other. Adding zero clears a negative one."""
+        mine, theirs = self.bounds(scale), other.bounds(scale)
+        return Bounds(round(mine.low - theirs.high, 12) + 0.0, round(mine.high - theirs.low, 12) + 0.0)
 
     def interval(self, scale: int) -> tuple[float, float] | None:
         """Wilson's interval, narrowed by as much as the tasks vary less than passes and fails would.

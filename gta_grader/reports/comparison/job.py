@@ -62,7 +62,7 @@ def compare_gradings(
             leaves_improved=moved.improved,
             leaves_regressed=moved.regressed,
             regressions=regressions,
-            gate=None if max_drop is None else judge_gate(first, second, metric, max_drop),
+            gate=None if max_drop is None else judge_gate(first, second, metric, max_drop, ids),
         )
         for (first, second, tasks), changes, moved, regressions in zip(
             paired, measured, leaves, describe(leaves), strict=True

@@ -9,7 +9,8 @@ from gta_grader.grading.out_folder import OutFolder
 from gta_grader.grading.shares import Ledgers, shares_of
 from gta_grader.model import InputError
 from gta_grader.model.results import CheckpointResult, RunSummary, TaskResult
-from gta_grader.model.statistics.ledger import Ledger
+from gta_grader.model.statistics.ledger import Entry, Ledger
+from gta_grader.reports.penalties import fault_ids, went_well
 
 FAILED, PASSED, OPEN = range(3)
 _STATES = {False: FAILED, True: PASSED, None: OPEN}
@@ -23,6 +24,8 @@ class Attempt(NamedTuple):
     rubric: int | None
     is_missing: bool
     success: bool | None
+    # Those of known outcome. None if no trace shows how the calls went.
+    calls: int | None
     # A 64-bit key and a state for each leaf.
     keys: bytes
     states: bytes
@@ -52,16 +55,26 @@ class RunRecord:
         for metric, share in shares_of(result).items():
             self.ledgers[metric].add(task, share)
         leaves = [one for one in result.checkpoints if one.leaf]
+        faults = fault_ids(result)
         self.overruled += sum(leaf.overruled is not None for leaf in leaves)
         attempt = Attempt(
             position,
             hash(result.rubric) if result.rubric else None,
             result.status == "missing",
             result.success,
+            _known_calls(result),
             array("q", map(key_of, leaves)).tobytes(),
-            bytes(_STATES[leaf.passed] for leaf in leaves),
+            bytes(_STATES[went_well(leaf, faults)] for leaf in leaves),
         )
         self.attempts[task] = (*self.attempts.get(task, ()), attempt)
+
+    def entry(self, metric: str, task: int) -> Entry:
+        return self.ledgers[metric][task] if metric in self.ledgers else Entry()
+
+
+def _known_calls(result: TaskResult) -> int | None:
+    calls = result.effort.calls if result.effort else None
+    return None if calls is None or 0 < calls.unknown == calls.total else calls.ok + calls.error
 
 
 def key_of(leaf: CheckpointResult) -> int:

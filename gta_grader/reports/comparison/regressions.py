@@ -101,5 +101,5 @@ def _passes(states: list[int]) -> tuple[int, int]:
 
 
 def _score(run: RunRecord, task: int) -> float:
-    entry = run.ledgers["root_score"][task]
+    entry = run.entry("root_score", task)
     return (entry.low + entry.high) / entry.of

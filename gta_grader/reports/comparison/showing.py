@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from gta_grader.reports.comparison.findings import Findings
 from gta_grader.reports.comparison.wording import Block, Line, Quoted, blocks
-from gta_grader.reports.exports.markdown import MOST_BYTES, _cell, _code
-from gta_grader.reports.exports.notebook import _as_output
+from gta_grader.reports.markup import COMMENT_BYTES, code, code_cell, html_table, markdown_table, notebook_output
 from gta_grader.reports.table import aligned
 
 _CUT = "\n\nThe rest is too long for a comment."
+_HTML = {"heading": "<h4>{}</h4>", "item": '<div style="margin-left:2em">{}</div>', "sentence": "<p>{}</p>"}
 
 
 class Comparison(Findings):
@@ -28,7 +28,7 @@ class Comparison(Findings):
     def to_markdown(self) -> str:
         """Fits in a comment on GitHub. Names and reasons stand in code, where nothing is markup."""
         lines: list[str] = []
-        room = MOST_BYTES
+        room = COMMENT_BYTES
         for line in _markdown(self):
             room -= len(line.encode()) + 1
             if room < len(_CUT):
@@ -37,7 +37,7 @@ class Comparison(Findings):
         return "\n".join(lines).strip()
 
     def _repr_html_(self) -> str:
-        return _as_output("".join(map(_html, blocks(self))))
+        return notebook_output("".join(map(_html, blocks(self))))
 
 
 def _text(block: Block) -> str:
@@ -53,20 +53,15 @@ def _markdown(found: Findings) -> Iterator[str]:
         in_list = is_item
         if isinstance(block, Line):
             start = {"heading": "### ", "item": "- ", "sentence": ""}[block.kind]
-            yield start + "".join(_code(part) if isinstance(part, Quoted) else part for part in block.parts)
+            yield start + "".join(code(part, len(part)) if isinstance(part, Quoted) else part for part in block.parts)
         else:
-            header, *body = (
-                [_cell(cell) if isinstance(cell, Quoted) else escape(cell) for cell in row] for row in block
+            yield from markdown_table(
+                [[code_cell(one) if isinstance(one, Quoted) else escape(one) for one in row] for row in block]
             )
-            yield from (f"| {' | '.join(row)} |" for row in (header, [":--", *["--:"] * (len(header) - 1)], *body))
 
 
 def _html(block: Block) -> str:
     if isinstance(block, list):
-        header, *body = ([escape(cell) for cell in row] for row in block)
-        rows = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in body)
-        return f"<table><thead><tr><th>{'</th><th>'.join(header)}</th></tr></thead><tbody>{rows}</tbody></table>"
+        return html_table(block)
     text = escape("".join(block.parts))
-    return {"heading": "<h4>{}</h4>", "item": '<div style="margin-left:2em">{}</div>', "sentence": "<p>{}</p>"}[
-        block.kind
-    ].format(text)
+    return _HTML[block.kind].format(text)

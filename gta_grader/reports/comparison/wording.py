@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from gta_grader.model.results import METRIC_TITLES
-from gta_grader.reports.comparison.caveats import counted
 from gta_grader.reports.comparison.findings import Change, Figure, Findings, Gate, Pair, Regression
-from gta_grader.reports.exports.tree import one_line
-from gta_grader.reports.table import metric_title, span
+from gta_grader.reports.markup import LONGEST_NAME, counted, one_line
+from gta_grader.reports.table import Rows, metric_title, span
 
 # Past this many, the pairs share one table.
 _MOST_IN_FULL = 6
@@ -27,8 +26,7 @@ class Line(NamedTuple):
     parts: Sequence[str]
 
 
-Table = list[list[str]]
-Block = Line | Table
+Block = Line | Rows
 
 
 def blocks(found: Findings) -> Iterator[Block]:
@@ -72,7 +70,7 @@ def _gate_outcome(gate: Gate, metric: str) -> str:
     return f"{change}{zeros}; {ending[gate.outcome]}"
 
 
-def _runs(found: Findings) -> Table:
+def _runs(found: Findings) -> Rows:
     rows = [["Run", "Tasks", "Trials", "Missing", "Incomplete", _title(found.metric), "95% interval"]]
     for name, run in found.runs.items():
         counts = map(str, (run.tasks, run.trials, run.missing, run.incomplete))
@@ -80,7 +78,7 @@ def _runs(found: Findings) -> Table:
     return rows
 
 
-def _trials(found: Findings) -> Table:
+def _trials(found: Findings) -> Rows:
     runs = {name: run for name, run in found.runs.items() if run.pass_at}
     most = max(run.trials for run in runs.values())
     each_k = sorted({k for k in (*_USUAL_K, most) if k <= most})
@@ -91,7 +89,7 @@ def _trials(found: Findings) -> Table:
     return rows
 
 
-def _overview(found: Findings) -> Table:
+def _overview(found: Findings) -> Rows:
     rows = [["Candidate", "Baseline", "Tasks", *_CHANGE_TITLES, "Leaves", "Tasks needed", "Verdict"]]
     for pair in found.pairs:
         change = pair.metrics.get(found.metric)
@@ -168,5 +166,5 @@ def _title(metric: str) -> str:
     return metric_title(metric) if metric in METRIC_TITLES else _quoted(metric_title(metric))
 
 
-def _quoted(text: str, longest: int = 80) -> Quoted:
+def _quoted(text: str, longest: int = LONGEST_NAME) -> Quoted:
     return Quoted(one_line(text, longest))

@@ -9,7 +9,8 @@ from typing import TextIO
 from xml.sax.saxutils import escape, quoteattr
 
 from gta_grader.model.results import Summary, TaskResult
-from gta_grader.reports.exports.tree import failing_tree, headline, one_line, ungraded_cause
+from gta_grader.reports.exports.tree import failing_tree, headline, ungraded_cause
+from gta_grader.reports.markup import one_line
 
 _COUNTS = {"tests": "test", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

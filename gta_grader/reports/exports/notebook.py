@@ -1,12 +1,13 @@
 """HTML for a notebook's output. It has no script, and takes its colours from the notebook."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html import escape
 from itertools import islice
 
 from gta_grader.model.results import Summary, TaskResult
 from gta_grader.reports.exports.tree import failing_tree, has_faults
-from gta_grader.reports.table import further_tables, leaderboard
+from gta_grader.reports.markup import html_table, notebook_output
+from gta_grader.reports.table import further_tables, leaderboard, notes
 
 _MOST_RUNS = 60
 _MOST_TASKS = 20
@@ -17,38 +18,20 @@ _MOST_READ = 2_000
 def results_html(summary: Summary, results: Iterable[TaskResult]) -> str:
     first, *others = (_table(rows) for rows in (leaderboard(summary), *further_tables(summary)))
     faulty = list(islice(filter(has_faults, islice(results, _MOST_READ)), _MOST_TASKS))
-    parts = [first, *_notes(summary), *others, *(_details(result, is_open=len(faulty) == 1) for result in faulty)]
+    remarks = (f"<p><b>{word}</b>{rest}</p>" for word, rest in notes(summary, escape, _MOST_RUNS))
+    parts = [first, *remarks, *others, *(_details(result, is_open=len(faulty) == 1) for result in faulty)]
     if len(faulty) == _MOST_TASKS or sum(run.tasks * run.trials for run in summary.runs.values()) > _MOST_READ:
         parts.append("<p>More tasks may have lost points: see <code>.task(id)</code> and <code>.to_frame()</code>.</p>")
-    return _as_output("".join(parts))
+    return notebook_output("".join(parts))
 
 
 def task_html(result: TaskResult) -> str:
-    return _as_output(_details(result, is_open=True))
-
-
-def _as_output(markup: str) -> str:
-    """The classes keep MathJax from setting what stands between two dollar signs."""
-    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
+    return notebook_output(_details(result, is_open=True))
 
 
 def _table(rows: list[list[str]]) -> str:
-    def row(tag: str, cells: list[str]) -> str:
-        name, *figures = map(escape, cells)
-        return f'<tr><th style="text-align:left">{name}</th>{"".join(f"<{tag}>{one}</{tag}>" for one in figures)}</tr>'
-
-    header, *body = rows
-    rest = f"<p>And {len(body) - _MOST_RUNS:,} more rows.</p>" if len(body) > _MOST_RUNS else ""
-    lines = "".join(row("td", cells) for cells in body[:_MOST_RUNS])
-    return f"<table><thead>{row('th', header)}</thead><tbody>{lines}</tbody></table>{rest}"
-
-
-def _notes(summary: Summary) -> Iterator[str]:
-    for cause, count in summary.ungraded.items():
-        yield f"<p><b>Ungraded:</b> {count:,} {'leaf' if count == 1 else 'leaves'}: {escape(cause)}</p>"
-    for name, run in [(name, run) for name, run in summary.runs.items() if run.flags][:_MOST_RUNS]:
-        kinds = ", ".join(f"{kind} ({count:,})" for kind, count in run.flags.items())
-        yield f"<p><b>Flagged</b> in {escape(name)}: {escape(kinds)}</p>"
+    more = len(rows) - 1 - _MOST_RUNS
+    return html_table(rows[: 1 + _MOST_RUNS]) + (f"<p>And {more:,} more rows.</p>" if more > 0 else "")
 
 
 def _details(result: TaskResult, *, is_open: bool) -> str:

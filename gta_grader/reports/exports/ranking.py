@@ -7,6 +7,7 @@ from typing import TextIO
 from gta_grader.model.results import RunSummary, Summary, TaskResult, in_order
 from gta_grader.reports.exports.rows import Cell
 from gta_grader.reports.exports.sheet import MOST_COLUMNS, write_sheet
+from gta_grader.reports.penalties import fault_ids
 from gta_grader.reports.standings import Standing, standings
 
 # A blank would count as 0 in a formula.
@@ -41,7 +42,8 @@ class _Grid:
 
     def _add(self, result: TaskResult) -> None:
         parts = result.checkpoints if "checkpoint" in self._kinds else ()
-        named = ((f"{one.id} (penalty)" if one.weight < 0 else one.id, one.score) for one in parts)
+        faults = fault_ids(result)
+        named = ((f"{one.id} (penalty)" if one.id in faults else one.id, one.score) for one in parts)
         for part, score in [(None, result.score), *named]:
             self.scores.setdefault((result.task, part), defaultdict(list))[result.run].append(score)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from gta_grader.model.results import TaskResult
+from gta_grader.reports.penalties import fault_ids, went_well
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -40,14 +41,14 @@ def _task_rows(result: TaskResult) -> Iterator[Row]:
 
 
 def _checkpoint_rows(result: TaskResult) -> Iterator[Row]:
-    is_left_out = result.is_left_out
+    is_left_out, faults = result.is_left_out, fault_ids(result)
     for one in result.checkpoints:
         yield (
             *(result.run, result.trial, result.task, one.id, one.parent, one.leaf, one.weight, one.critical),
             *(
                 ("left_out", None, None, None, None)
                 if is_left_out
-                else (one.status, one.score, *one.bounds, one.passed)
+                else (one.status, one.score, *one.bounds, went_well(one, faults))
             ),
             *(one.by, one.requirement, one.reason, ", ".join(one.flags)),
         )

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TextIO
 
 from gta_grader.reports.exports.rows import Cell
-from gta_grader.reports.exports.tree import one_line
+from gta_grader.reports.markup import one_line
 
 # Excel's limits.
 MOST_COLUMNS = 16_384

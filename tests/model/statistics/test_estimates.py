@@ -57,9 +57,14 @@ def test_many_scores_get_students_interval():
     assert Rate(map(entry, scores)).interval(1) == pytest.approx(expected, abs=margin / 100)
 
 
-def test_equal_scores_leave_room_for_two_tasks_unlike_them_and_one_task_gives_no_interval():
-    assert Rate([entry(0.8)] * 18).interval(10) == pytest.approx((7.2, 8.2))
+def test_equal_scores_leave_room_for_tasks_unlike_them_and_one_task_gives_no_interval():
+    assert Rate([entry(0.8)] * 10).interval(10) == pytest.approx((6.4, 8.4))
     assert Rate([entry(0.8), Entry()]).interval(10) is None
+
+
+@pytest.mark.parametrize(("tasks", "jeffreys"), [(50, 0.0488), (200, 0.0125)])
+def test_the_room_for_unseen_zeros_is_jeffreys_limit(tasks, jeffreys):
+    assert 1 - Rate([entry(0.9)] * tasks).interval(1)[0] / 0.9 == pytest.approx(jeffreys, rel=0.03)
 
 
 def test_leaves_that_pass_together_count_as_one():
@@ -81,6 +86,11 @@ def test_every_group_counts_the_same_and_what_sets_groups_apart_is_no_error():
 def test_a_whole_that_may_be_larger_lets_the_rate_fall_to_zero():
     rate = Rate([entry(1), entry(1), entry(0, may_be_larger=True)])
     assert (rate.bounds(1), rate.interval(1)[0]) == ((0, pytest.approx(2 / 3)), 0)
+
+
+def test_a_difference_keeps_a_whole_that_is_empty_so_far():
+    found = Difference([(entry(1), entry(1)), (entry(0, of=0), entry(0, of=0, may_be_larger=True))])
+    assert found.bounds(100) == (-100, 0)
 
 
 def test_a_difference_is_a_paired_t_test_with_one_more_task_of_variance():

@@ -145,12 +145,65 @@ def test_a_missing_submission_fails_the_gate_on_a_metric_of_its_trace():
     assert (pair.metrics["tool_sr"].difference.value, pair.gate.drop, pair.gate.outcome) == (0, (20, 20), "regressed")
 
 
-def test_a_task_that_is_left_out_does_not_count():
+def with_calls(**calls):
+    """Gives each delivered task four good calls, but for those named as run_trial_task."""
+
+    def change(one):
+        counts = calls.get(f"{one.run}_{one.trial}_{one.task}", None if one.status == "missing" else CallCounts(ok=4))
+        one.effort = Effort(calls=counts)
+
+    rewrite("out", change)
+
+
+def test_a_submission_missing_in_one_trial_counts_against_a_trace_metric_unless_the_baseline_missed_it_too():
+    grade("out", {"old": [OLD], "new": [OLD, NEW], "same": [NEW, OLD]})
+    with_calls()
+    assert compare("out", baseline="old", metric="tool_sr", max_drop=9).pairs[0].gate.drop == (10, 10)
+    assert compare("out", baseline="new", metric="tool_sr", max_drop=0).gate == "passed"
+
+
+@pytest.mark.parametrize("unseen", [None, CallCounts(unknown=3)])
+def test_a_gate_on_tool_calls_refuses_work_whose_calls_it_cannot_see(unseen, capsys):
+    grade("out", {"old": [OLD], "new": [OLD, OLD]})
+    gate = ["compare", "out", "--baseline", "old", "--max-drop", "50"]
+    with_calls(new_2_t03=unseen)
+    assert main([*gate, "--metric", "tool_sr"]) == 2
+    assert "no trace shows how the calls of new went in 1 task (t03)" in capsys.readouterr().err
+    assert main(gate) == 0
+    assert "Warning: Tool SR covers different tasks" in capsys.readouterr().out
+    with_calls(new_2_t03=unseen, old_1_t03=unseen, new_1_t01=CallCounts())
+    assert main([*gate, "--metric", "tool_sr"]) == 0
+
+
+def test_a_task_cannot_leave_its_category_by_calling_no_tool():
+    grade("out", {"old": [["abcd"] * 4], "new": [["abcd", "a", "abcd", "a"]]})
+    calls = CallCounts(ok=1)
+
+    def placed(one):
+        if one.success and one.task < "t02":
+            one.effort = Effort(calls=calls, by_tool={"Calculator": calls})
+
+    rewrite("out", placed)
+    (pair,) = compare("out", baseline="old", metric="l_sr", max_drop=10).pairs
+    assert (pair.gate.outcome, pair.gate.drop) == ("regressed", (50, 50))
+
+
+def test_a_fault_within_a_penalty_regresses_when_it_appears():
+    faults = [{"id": one, "requirement": one, "check": {"type": "contains", "text": one}} for one in ("ok", "x", "y")]
+    tree = [faults[0], {"id": "faults", "requirement": "It errs.", "weight": -1, "checkpoints": faults[1:]}]
+    rubric = json.dumps({"id": "t", "goal": "Say it.", "checkpoints": tree})
+    write_files(Path(), {"rubric.json": rubric, "old/t/final.txt": "ok", "new/t/final.txt": "ok y"})
+    (pair,) = compare(gta_grader.grade("rubric.json", ["old", "new"], out="out", judge="none")).pairs
+    assert ([one.checkpoint for one in pair.regressions], pair.leaves_improved) == (["y"], 0)
+
+
+def test_a_task_that_is_left_out_does_not_count_but_may_hide_a_drop():
     grade("out", {"old": [OLD], "new": [NEW]})
     nothing = (Flag(flags.NOTHING_TO_SCORE, None, ""),)
     rewrite("out", lambda one: (one.run, one.task) == ("new", "t01") and replace(one, flags=nothing))
     found = compare("out", baseline="old", max_drop=0)
-    assert (found.pairs[0].tasks, found.gate) == (4, "passed")
+    assert (found.pairs[0].tasks, found.gate, found.pairs[0].gate.drop) == (4, "undecided", (0, 2))
+    assert compare("out", "out", baseline="out/new", max_drop=0).pairs[-1].gate.drop == (0, 0)
     assert found.warnings == ["different task sets: new had nothing to score in 1 task (t01) of old"]
 
 
@@ -263,11 +316,11 @@ def test_names_and_reasons_stay_text_in_markdown_and_html(capsys):
         page = LexborHTMLParser(markup)
         assert not page.css("img, a, b, em, h1")
         assert f"</div>{' '.join(hostile.split())}\ufffd[2J" in page.text()
-        assert [[len(row.css("td")) for row in table.css("tbody tr")] for table in page.css("table")] == [
+        assert [[len(row.css("td, th")) for row in table.css("tbody tr")] for table in page.css("table")] == [
             [7] * 2,
             [7] * 3,
         ]
-        assert page.css("tbody")[0].css("td")[8].text() == "5"
+        assert page.css("tbody")[0].css("td, th")[8].text() == "5"
 
 
 def test_many_runs_share_one_table_that_fits_in_a_comment():

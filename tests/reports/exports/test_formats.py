@@ -56,6 +56,25 @@ def test_the_tree_shows_what_lost_points_under_its_groups(grade_answers):
     assert failing_tree(result).startswith("t: 4.67 of 10, failed\n")
 
 
+def test_the_parts_of_a_penalty_count_the_other_way(grade_answers):
+    parts = [contains("rude", "fool"), contains("excused", "sorry", weight=-1)]
+    tree = [contains("a", "apple"), {"id": "manners", "requirement": "It offends.", "weight": -1, "checkpoints": parts}]
+    results = grade_answers({"t": tree}, {"clean": {"t": "apple, sorry"}, "rude": {"t": "apple, fool"}})
+    comment = exported(results, "markdown")
+    assert comment.count("<details>") == results._repr_html_().count("<details") == 1
+    assert all(line in comment for line in ("PENALTY rude", "FAIL excused"))
+    assert "checkpoint manners (penalty),checkpoint rude (penalty),checkpoint excused\r" in exported(results, "csv")
+    assert list(results.to_frame("checkpoint").passed) == [True] * 5 + [False] * 3
+
+
+def test_slight_faults_are_shown_under_the_penalty_that_they_add_up_to(grade_answers):
+    parts = [contains("rude", "fool"), contains("loud", "!")]
+    tree = [contains("a", "apple"), {"id": "manners", "requirement": "It offends.", "weight": -1, "checkpoints": parts}]
+    (result,) = grade_answers({"t": tree}, {"run": {"t": "apple, fool"}})
+    result.checkpoints[2] = replace(result.checkpoints[2], score=7, bounds=(7, 7), passed=False)
+    assert [line.split()[1] for line in failing_tree(result).split("\n") if "PENALTY" in line] == ["manners", "rude"]
+
+
 def test_junit_counts_ungraded_as_an_error(mixed, tmp_path):
     gta_grader.export(mixed, tmp_path / "junit.xml")
     parsed = JUnitXml.fromfile(str(tmp_path / "junit.xml"))
