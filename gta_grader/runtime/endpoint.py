@@ -72,6 +72,8 @@ def _setting(name: str) -> str | None:
 
 
 def _tidy(url: str) -> str:
+    if re.match(r"https?://[^/@]*[?#\[\]][^/@]*@", url):  # Part of it would be shown as the host or the port.
+        raise InputError("a password in the judge's base URL must be percent-encoded, as %23 for #")
     if not re.match(
         r"https?://([^/\s]*@)?([\w.-]+|\[[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:]*\])(:\d{1,5})?([/?]\S*)?$", url
     ):
