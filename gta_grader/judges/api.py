@@ -1,12 +1,12 @@
 """The chat judge: batches a task's leaves, asks only for what is not stored, and combines a panel's votes."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from functools import cache, partial
 
 from gta_grader.evidence import Evidence
-from gta_grader.judges import panel
-from gta_grader.judges.dossier import Dossier
+from gta_grader.judges import panel, pictures
+from gta_grader.judges.dossier import Dossier, Entry
 from gta_grader.judges.hearing import Hearing
 from gta_grader.judges.member import Member
 from gta_grader.judges.prompts import render_leaf
@@ -17,6 +17,8 @@ from gta_grader.runtime.store import Store, key_of
 from gta_grader.runtime.verdicts import load_verdicts, save_verdicts
 
 _LITTLE_BYTES = 100_000
+# Ends the key of a verdict that was given while a file could not be drawn.
+_UNDRAWN = b" undrawn"
 
 
 class _Ballot:
@@ -26,9 +28,25 @@ class _Ballot:
         self.member, self._keys, self._store = member, keys, store
         self.verdicts = load_verdicts(store, keys)
 
-    def settle(self, verdicts: Mapping[str, Verdict]) -> None:
+    def settle(self, verdicts: Mapping[str, Verdict], undrawn: Collection[str] = ()) -> None:
         self.verdicts |= verdicts
-        save_verdicts(self._store, self._keys, verdicts)
+        save_verdicts(self._store, {**self._keys, **self._apart(undrawn)} if undrawn else self._keys, verdicts)
+
+    def recall_undrawn(self, dossier: Dossier, leaves: Sequence[Node]) -> None:
+        """Such a verdict stands only for as long as the drawing fails, so that one crash does not outlast the job."""
+        stored = load_verdicts(self._store, self._apart(self._keys.keys() - self.verdicts.keys()))
+
+        @cache
+        def still_fails(scope: tuple[Entry, ...], is_visual: bool) -> bool:
+            albums = pictures.gather((*dossier.inputs, *scope), scope if is_visual else (), self.member.limits[1])
+            return any(album.is_undrawn for album in albums.values())
+
+        for leaf, _ in leaves:
+            if leaf.id in stored and still_fails(dossier.scope(leaf), leaf.visual):
+                self.verdicts[leaf.id] = stored[leaf.id]
+
+    def _apart(self, names: Collection[str]) -> dict[str, bytes]:
+        return {name: self._keys[name] + _UNDRAWN for name in names}
 
 
 class ApiJudge:
@@ -98,6 +116,8 @@ class ApiJudge:
                 # Keys that start alike share a page of the store's index, so a task's verdicts take one write.
                 keys = {name: question[:6].encode() + key_of(voter, question) for name, question in asked.items()}
                 ballots.append(_Ballot(member, keys, self._store))
+                if limits and len(ballots[-1].verdicts) < len(keys):
+                    ballots[-1].recall_undrawn(dossier, leaves)
         return dossier, ballots
 
     def _batches(self, leaves: Sequence[Node]) -> list[Sequence[Node]]:

@@ -1,7 +1,8 @@
 """Asks one model about one batch of leaves until each has a verdict that stands, or a cause why it has none."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from gta_grader.judges.member import Member
 from gta_grader.judges.reply import Lookup, Reply, parse_reply
@@ -13,6 +14,11 @@ from gta_grader.runtime.chat_errors import BadReply, CutOff, PicturesRejected, T
 _BAD_REPLIES = 6
 _LOOKUP_ROUNDS = 3
 _SHRINK = 0.7
+
+
+class Settle(Protocol):
+    def __call__(self, verdicts: Mapping[str, Verdict], undrawn: Collection[str] = ()) -> None:
+        """`undrawn` names those that were given while a file of theirs could not be drawn."""
 
 
 @dataclass(slots=True)
@@ -37,7 +43,7 @@ class Hearing:
         member: Member,
         composer: Composer,
         rulings: Rulings,
-        settle: Callable[[Mapping[str, Verdict]], None],
+        settle: Settle,
         *,
         is_repeated: bool,
     ) -> None:
@@ -109,7 +115,7 @@ class Hearing:
                         verdicts[leaf.id] = Verdict(score=None, by=model, reason=str(fault), quotes=fault.quotes)
                     else:
                         doubted.setdefault(self._composer.dossier.scope(leaf), []).append(node)
-        self._settle(verdicts)
+        self._settle(verdicts, self._undrawn(leaves, request) if request.undrawn else ())
 
         # Each is shown only what can earn it this time, in case the quotes came from another file.
         for group in doubted.values():
@@ -126,6 +132,10 @@ class Hearing:
                 raise BadReply(next(iter(reply.faults.values())))
             course.remark = "Your last reply had no valid verdict for these."
         return [node for node in leaves if node.checkpoint.id in looking or node.checkpoint.id in reply.faults]
+
+    def _undrawn(self, leaves: Sequence[Node], request: Request) -> set[str]:
+        dossier, failed = self._composer.dossier, set(request.undrawn)
+        return {leaf.id for leaf, _ in leaves if failed.intersection((*dossier.inputs, *dossier.scope(leaf)))}
 
     def _may_ask_again(self, course: _Course, fault: str) -> bool:
         course.bad_replies += 1

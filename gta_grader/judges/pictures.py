@@ -20,6 +20,8 @@ class Album(NamedTuple):
     pictures: Sequence[Picture] = ()
     # Why the file's own look is not shown, though it has one.
     missing: str | None = None
+    # Whether our tools failed to draw it, which another try may mend.
+    is_undrawn: bool = False
 
 
 def has_a_look(entry: Entry) -> bool:
@@ -49,7 +51,9 @@ def gather(entries: Sequence[Entry], visual: Collection[Entry], budget: int) -> 
     while sum(len(picture.data) for album in albums.values() for picture in album.pictures) > _MOST_BYTES:
         entry = max(albums, key=lambda entry: sum(len(picture.data) for picture in albums[entry].pictures))
         kept = albums[entry].pictures[:-1]
-        albums[entry] = Album(kept, albums[entry].missing if kept else "the request has no room for its pictures")
+        albums[entry] = albums[entry]._replace(
+            pictures=kept, missing=albums[entry].missing if kept else "the request has no room for its pictures"
+        )
     return albums
 
 
@@ -93,6 +97,7 @@ def _album(entry: Entry, limit: int) -> Album:
     except (FileChanged, NoRoom):  # A verdict on what is left would be stored, and outlast the cause.
         raise
     except (BrokenDeliverable, CannotGrade) as fault:
+        album = Album((), str(fault), is_undrawn=isinstance(fault, CannotGrade))
         with suppress(BrokenDeliverable, CannotGrade):
-            return Album(entry.exhibit.embedded_pictures(limit), str(fault))
-        return Album(missing=str(fault))
+            return album._replace(pictures=entry.exhibit.embedded_pictures(limit))
+        return album

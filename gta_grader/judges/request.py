@@ -34,6 +34,7 @@ class Request:
     evidence: str
     question: str
     shown: dict[Entry, Shown]
+    undrawn: Sequence[Entry] = ()
 
     @property
     def is_whole(self) -> bool:
@@ -96,7 +97,8 @@ class Composer:
         else:
             chosen = self._indexed().choose(entries, [_query(node) for node in leaves], lookups, int(room * 0.9))
             shown = {entry: Shown(entry, chosen[entry], albums.get(entry, Album())) for entry in entries}
-        return Request(prompts.render_evidence(dossier, list(shown.values()), most_listed), redact(question), shown)
+        evidence = prompts.render_evidence(dossier, list(shown.values()), most_listed)
+        return Request(evidence, redact(question), shown, [entry for entry in albums if albums[entry].is_undrawn])
 
     def _indexed(self) -> "Excerpts":
         from gta_grader.judges.excerpts import Excerpts

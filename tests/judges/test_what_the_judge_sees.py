@@ -4,6 +4,7 @@ import pytest
 from openpyxl import Workbook
 from PIL import Image
 
+from gta_grader.model import CannotGrade
 from tests.evidence.samples import pdf, say
 from tests.support.chat_server import ChatServer, completion, error, find_quoted, verdict
 
@@ -287,3 +288,22 @@ def test_a_sheets_name_can_be_quoted(grade_task, chat_server):
     book.save(data := io.BytesIO())
     (leaf,) = grade_task([saying("Test Rules")], {"plan.xlsx": data.getvalue()}, judge=chat_server).checkpoints
     assert (leaf.score, leaf.quotes[0].verified) == (10, True)
+
+
+def test_a_verdict_given_while_drawing_failed_stands_only_until_it_works(grade_task, chat_server, monkeypatch):
+    def crash(*_):
+        raise CannotGrade("the worker process crashed (exit -11)")
+
+    files = {"a.pdf": pdf(say("alpha")), "b.md": "beta"}
+
+    def grade():
+        chat_server.requests.clear()
+        result = grade_task([saying("alpha"), saying("beta", "b", path="b.md")], files, judge=chat_server)
+        return [one.flags for one in result.checkpoints], [(*one.leaves, one.pictures) for one in chat_server.requests]
+
+    with monkeypatch.context() as broken:
+        broken.setattr("gta_grader.evidence.library.Library.pictures", crash)
+        assert grade() == ([("text_only",), ()], [("a", "b", 0)])
+        assert grade() == ([("text_only",), ()], [])
+    assert grade() == ([(), ()], [("a", 1)])
+    assert grade() == ([(), ()], [])
