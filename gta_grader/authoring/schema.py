@@ -11,6 +11,7 @@ from gta_grader.checks.fields import one_or_more
 from gta_grader.evidence import Step
 from gta_grader.model import Task
 from gta_grader.model.published import RULES
+from gta_grader.suites.webarena.pasted import NOTES, WRAPPERS
 
 Schema = dict[str, Any]
 
@@ -18,6 +19,8 @@ _HELP = {
     "id": "Unique among its kind.",
     "goal": "What the agent is asked to do.",
     "inputs": "Files or folders that the agent is given, relative to this file.",
+    "start_url": "For a task on a live site: the address of each tab that the agent finds open.",
+    "require_login": "Refuse to run it unless the site's login is set.",
     "tags": "Metrics are broken down by tag.",
     "scoring": "The benchmark whose own rule gives the published score.",
     "cases": "A CSV file. Each row makes a task, with {{column}} filled in everywhere.",
@@ -51,7 +54,7 @@ def schema_text() -> str:
     task["properties"] |= {"cases": {"type": "string"}, "scoring": {"enum": sorted(RULES)}}
     checkpoint = definitions["Checkpoint"]["properties"]
     checkpoint |= {"check": _link("Check"), "steps": {"type": "array", "items": _link("Step")}}
-    for properties, lists in ((task["properties"], ("inputs", "tags")), (checkpoint, ("needs",))):
+    for properties, lists in ((task["properties"], ("inputs", "start_url", "tags")), (checkpoint, ("needs",))):
         properties |= {key: _one_or_more(properties[key]) for key in lists}
         properties |= {key: one | {"description": _HELP[key]} for key, one in properties.items() if key in _HELP}
 
@@ -95,6 +98,8 @@ def _check_schema(name: str) -> Schema:
     properties = schema["properties"]
     for key, field in model.model_fields.items():
         properties[field.alias or key] = _with_short_forms(properties[field.alias or key], field)
+    properties |= {key: {"type": ["object", "array"]} for key in WRAPPERS.get(name, ())}
+    properties |= {key: {} for key in NOTES.get(name, ())}
     if name == "json_schema":
         properties["schema"] = {"type": ["object", "string"]}
     return schema

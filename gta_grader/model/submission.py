@@ -7,6 +7,7 @@ from pathlib import Path
 from gta_grader.model.atomic.steps import Prediction
 from gta_grader.model.forms.state import FormState
 from gta_grader.model.trace import Trace
+from gta_grader.model.webarena.state import Ending
 
 FINAL_MESSAGE = "final.txt"
 
@@ -21,6 +22,8 @@ class Submission:
     state: Path | None = None
     # The state as read, if it is that of a form.
     form: FormState | None = None
+    # The state and the exit as read, for the checks of a live site. `ending_of` adds the final message.
+    ending: Ending = field(default_factory=Ending)
     # `run.json`: the time, cost and exit.
     run_info: Path | None = None
     # How long the agent ran, where an eval pack says.

@@ -74,6 +74,9 @@ class Task:
     id: Text
     goal: Text
     inputs: tuple[_FileName, ...] = ()
+    # For a task on a live site: the address of each tab that the agent finds open, and whether it must be logged in.
+    start_url: tuple[Text, ...] = ()
+    require_login: StrictBool = False
     tags: tuple[Text, ...] = ()
     scoring: Text | None = None
     combine: Literal["mean", "any", "all"] = "mean"

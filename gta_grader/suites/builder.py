@@ -1,6 +1,6 @@
 """Builds a task from data in the native shape, and finds all its faults at once. Importers use it too."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
 from graphlib import CycleError
 from pathlib import Path
@@ -14,8 +14,11 @@ from gta_grader.model import Checkpoint, Task
 from gta_grader.model.published import RULES
 from gta_grader.model.rollup import evaluation_order
 from gta_grader.model.task import MAX_CHECKPOINTS, MAX_DEPTH
+from gta_grader.model.webarena.addresses import is_address
+from gta_grader.model.webarena.tasks import is_live, start_urls
 from gta_grader.suites.data_file import Route
 from gta_grader.suites.validation import Fault, Invalid, unknown_key, validated
+from gta_grader.suites.webarena.pasted import unwrapped
 
 Valid = TypeVar("Valid")
 CHECKPOINT_KEYS = tuple(field.name for field in fields(Checkpoint))
@@ -52,7 +55,7 @@ class _Builder:
             self._faults.append(Fault((), "checkpoints is missing"))
         if task.scoring and task.scoring not in RULES:
             self._faults.append(Fault(("scoring",), f"unknown scoring {task.scoring!r}; known: {', '.join(RULES)}"))
-        self._faults += self._faults_in_needs(task)
+        self._faults += [*_faults_in_start(task), *self._faults_in_needs(task)]
         if self._faults:
             raise Invalid(self._faults)
         return task
@@ -104,15 +107,31 @@ class _Builder:
         except LookupError as error:
             self._faults.append(Fault((*route, "check", "type"), str(error)))
             return data
-        return self._understood(lambda given: parse_check(given, self._folder), data, (*route, "check"), keys)
-
-    def _understood(
-        self, validate: Callable[[dict[str, Any]], object], data: dict[str, Any], route: Route, keys: tuple[str, ...]
-    ) -> dict[str, Any]:
+        route = (*route, "check")
         try:
-            return validated(validate, data, keys, lambda within: self._spelling(route + within))[1]
+            data, homes = unwrapped(data)
         except Invalid as invalid:
             self._faults += [Fault(route + fault.route, fault.message) for fault in invalid.faults]
+            return data
+        return self._understood(lambda given: parse_check(given, self._folder), data, route, keys, homes)
+
+    def _understood(
+        self,
+        validate: Callable[[dict[str, Any]], object],
+        data: dict[str, Any],
+        route: Route,
+        keys: tuple[str, ...],
+        homes: Mapping[str | int, Route] | None = None,
+    ) -> dict[str, Any]:
+        """`homes` lead to where the keys were written, for those that were written deeper."""
+
+        def whole(within: Route) -> Route:
+            return route + (homes.get(within[0], ()) if homes and within else ()) + within
+
+        try:
+            return validated(validate, data, keys, lambda within: self._spelling(whole(within)))[1]
+        except Invalid as invalid:
+            self._faults += [Fault(whole(fault.route), fault.message) for fault in invalid.faults]
             return data
 
     def _salvage(
@@ -148,6 +167,13 @@ class _Builder:
             message = f"needs go in a circle (a group waits for its parts): {' -> '.join(circle[:12])}"
             return [*faults, Fault((*self._routes[circle[0]], "needs"), message)]
         return faults
+
+
+def _faults_in_start(task: Task) -> Iterator[Fault]:
+    if not all(map(is_address, start_urls(task))):
+        yield Fault(("start_url",), "start_url must start with http://, https:// or a placeholder, such as __GITLAB__")
+    if task.require_login and not is_live(task):
+        yield Fault(("require_login",), "require_login is for a task on a live site; give it a start_url")
 
 
 def _conflicts(checkpoint: Checkpoint) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from gta_grader.model import FINAL_MESSAGE, Submission
 from gta_grader.suites import predictions
 from gta_grader.suites.atomic_steps import predicted_steps
 from gta_grader.suites.turking.answers import read_state
+from gta_grader.suites.webarena.endings import read_ending
 
 MAX_FILES = 20_000
 _DELIVERABLE_FOLDERS = ("files", "attachments")
@@ -56,6 +57,7 @@ def read_folder(folder: Path) -> Submission:
         trace=trace,
         state=state,
         form=read_state(state) if state else None,
+        ending=read_ending(state, run_info, has_answer=bool(message.strip())),
         run_info=run_info,
         prediction=predicted_steps(steps) if steps else None,
         skipped=tuple(sorted(skipped)),

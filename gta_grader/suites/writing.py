@@ -12,7 +12,7 @@ from gta_grader.model import Checkpoint, Task
 from gta_grader.suites.named_files import name_from, with_files_renamed
 
 _WIDTH = 100
-_TASK_ORDER = ("id", "goal", "inputs", "tags", "scoring")
+_TASK_ORDER = ("id", "goal", "inputs", "start_url", "require_login", "tags", "scoring")
 _CHECKPOINT_ORDER = ("id", "requirement", "weight", "critical")
 # Line breaks other than \n do not survive a block of text.
 _ODD_BREAKS = re.compile("[\r\x85\u2028\u2029]")
@@ -43,6 +43,8 @@ def _data(part: Task | Checkpoint, first: Sequence[str]) -> dict[str, Any]:
 def _value(key: str, value: Any) -> Any:
     if key == "weight" and value.is_integer():
         return int(value)
+    if key == "start_url" and len(value) == 1:
+        return value[0]
     if key == "check":
         value = {"type": value["type"], **value}
     return _Compact(value) if isinstance(value, tuple | dict) else value

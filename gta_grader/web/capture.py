@@ -1,7 +1,8 @@
 """Reads from the live sites all that a task's checks need, so that it can be graded without them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -45,8 +46,14 @@ class Capture:
                 state.readings = await self._read_afresh(session, fixed, start_url, is_patient=False)
         return self._passes(state)
 
-    async def take(self, page: "Page") -> SiteState:
-        """`page` is the agent's active tab. It stays as it is: other pages are loaded elsewhere, with its cookies."""
+    async def take(self, page: "Page", logged_out: Collection[str]) -> SiteState:
+        """`page` is the agent's active tab. It stays as it is: other pages are loaded elsewhere, with its cookies.
+
+        `logged_out` names the sites that the agent itself logged out of. That is no lapse: they are read as they are.
+        """
+        self._sites = [
+            replace(one, password=None, state=None) if one.name in logged_out else one for one in self._sites
+        ]
         url, targets = page.url, targets_of(self._task)
         in_tab = list(filter(_is_in_tab, targets))
         if any(one.prep_actions for one in in_tab):

@@ -4,10 +4,15 @@ import json
 from collections import Counter
 
 import pytest
+from jsonschema import validate
 
 import gta_grader
+from gta_grader.authoring.schema import schema_text
 from gta_grader.model import InputError
+from gta_grader.model.webarena.tasks import start_urls
 from gta_grader.suites import load_rubrics
+from gta_grader.suites.data_file import DataFile
+from gta_grader.suites.webarena.sites import SiteBook
 from tests.conftest import write_files
 from tests.support.chat_server import error, verdict
 from tests.support.webarena import config, page, write_configs
@@ -50,7 +55,8 @@ def test_metrics_are_corrected_and_by_site_while_published_is_upstreams(grade):
     results = grade(configs, {0: "160", 1: ("Sprite.", {"url": f"{SITE}/a"}, 0), 2: "914 km", 3: "5 of 351"})
     assert scores(results) == [(0, 1), (10, 0), (10, 0), (10, 1), (0, 0)]
     run = results.runs["run"]
-    assert (run.metrics["root_sr"], run.metrics["do_nothing"], run.published) == (60, 20, {"root_sr": 40})
+    assert (run.metrics["root_sr"], run.metrics["do_nothing"]) == (60, 20)
+    assert run.published == pytest.approx({"root_sr": 40, "root_sr_trac": 50, "root_sr_map": 100 / 3})
     assert {tag: round(one.metrics["root_sr"]) for tag, one in run.by_tag.items()} == {"trac": 50, "map": 67}
     assert run.flags == {"published_differs": 3, "doubtful": 1, "nothing_delivered": 1}
 
@@ -93,7 +99,7 @@ def test_only_an_agent_that_stopped_freely_passes_an_impossible_task(
 ):
     chat_server.script = lambda asked: {"verdicts": [verdict("reason", 10 * ("ticket" in asked.evidence))]}
     (result,) = grade([IMPOSSIBLE], {1: (answer, {}, ending)}, chat_server)
-    assert (result.status, result.score, result.published) == ("graded", score, {"score": score / 10})
+    assert (result.status, result.score, result.published["score"]) == ("graded", score, score / 10)
     assert len(chat_server.requests) == requests
 
 
@@ -105,9 +111,89 @@ def test_further_references_of_the_edited_benchmark_are_alternatives(grade):
     assert scores(results) == [(10, 1), (0, 0)]
 
 
-def test_a_state_from_another_tool_takes_its_addresses_from_the_variables(grade, monkeypatch):
-    monkeypatch.setenv("WA_GITLAB", "http://git.test/")
-    assert scores(grade([config(0, url="__GITLAB__/a")], {0: ("", {"url": "http://git.test/a"}, 0)})) == [(10, 1)]
+def test_published_keeps_the_tasks_on_several_sites_apart(grade):
+    right = {"answers": {"exact_match": "a"}}
+    configs = [config(0, **right, require_reset=True), config(1, **right, sites=["trac", "map"])]
+    published = grade(configs, {0: "a", 1: "b"}).runs["run"].published
+    assert published == {"root_sr": 50, "root_sr_trac": 100, "root_sr_multisite": 0}
+
+
+def test_a_fuzzy_item_on_an_absent_element_fails_as_published_too(grade):
+    task = config(0, pages=[page("last", "document.title", fuzzy_match="Bread")])
+    state = {"readings": [{"locator": "document.title", "text": "", "is_missing": True}]}
+    assert scores(grade([task], {0: ("Done.", state, 0)})) == [(0, 0)]
+
+
+@pytest.mark.parametrize("address", ["http://git.test:81/", "git.test:81", " http://ada:rye-4@git.test:81\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_state_from_another_tool_takes_its_addresses_from_the_variables(tmp_path, monkeypatch, address, encoding):
+    monkeypatch.setenv("WA_GITLAB", address)
+    write_files(tmp_path, {"run/0/state.json": json.dumps({"url": "http://git.test:81/a"}).encode(encoding)})
+    rubrics = write_configs(tmp_path / "tasks", config(0, url="__GITLAB__/a"))
+    (result,) = gta_grader.grade(rubrics, tmp_path / "run", out=tmp_path / "out", judge="none")
+    assert (scores([result]), result.checkpoints[0].expected) == ([(10, 1)], '"http://git.test:81/a"')
+
+
+def test_a_bad_state_costs_only_the_checks_that_need_it(grade):
+    configs = [config(0, answers={"exact_match": "a"}), config(1, url="__TRAC__/a")]
+    assert scores(grade(configs, dict.fromkeys(range(2), ("a", {"sites": ["trac"]}, 0)))) == [(10, 1), (None, None)]
+
+
+PASTED = """
+id: t
+goal: Close it.
+start_url: __TRAC__/a |AND| __TRAC__/b
+checkpoints:
+  - id: answer
+    check: {type: string_match, reference_answers: {must_include: [1.10]}, string_note: ""}
+  - id: there
+    check: {type: url_match, reference_url: __TRAC__/a, url_note: GOLD in PRED}
+  - id: closed
+    check:
+      type: program_html
+      program_html:
+        - url: last
+          locator: document.title
+          required_contents:
+            exact_match: closed
+"""
+
+
+def test_checks_may_be_pasted_from_a_config(tmp_path):
+    path = write_files(tmp_path, {"r.yaml": PASTED})["r.yaml"]
+    assert [leaf.check for leaf in load_rubrics([path]).tasks["t"].checkpoints] == [
+        {"type": "string_match", "must_include": ["1.10"]},
+        {"type": "url_match", "reference_url": "__TRAC__/a"},
+        {"type": "program_html", "url": "last", "locator": "document.title", "exact_match": "closed"},
+    ]
+    validate(DataFile(path).data, json.loads(schema_text()))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("exact_match", "exact_mach", "r.yaml:17: unknown key 'exact_mach'; did you mean 'exact_match'"),
+        ("must_include", "fuzzy_match", "r.yaml:7: fuzzy_match needs a judge"),
+        ('string_note: ""', "must_include: a", "both beside reference_answers and inside it"),
+        ("GOLD in PRED", "EXACT", "url_note can only be"),
+        ("- url: last", "- {url: last}\n        - url: last", "a leaf of its own"),
+        ("__TRAC__/b", "/b", "r.yaml:4: start_url must start with http"),
+    ],
+)
+def test_a_pasted_mistake_is_named_at_its_line(tmp_path, old, new, problem):
+    with pytest.raises(InputError, match=problem):
+        load_rubrics(write_files(tmp_path, {"r.yaml": PASTED.replace(old, new)}).values())
+
+
+def test_a_task_on_two_of_webarenas_sites_needs_the_login_of_both(tmp_path, monkeypatch):
+    for name, value in {"GITLAB": SITE, "REDDIT": SITE, "MAP": SITE, "GITLAB_PASSWORD": "rye-4"}.items():
+        monkeypatch.setenv(name, value)
+    given = {"url": "__GITLAB__/a", "storage_state": "./.auth/gitlab_state.json"}
+    configs = [config(other, "__GITLAB__", sites=["gitlab", other], **given) for other in ("map", "reddit")]
+    tasks = load_rubrics([write_configs(tmp_path, *configs)]).tasks
+    assert [site.name for site in SiteBook().sites_for(tasks["map"])] == ["gitlab", "map"]
+    with pytest.raises(InputError, match="set REDDIT_PASSWORD"):
+        SiteBook().sites_for(tasks["reddit"])
 
 
 def test_a_file_for_each_config_loads_as_the_list_does(tmp_path):
@@ -115,7 +201,8 @@ def test_a_file_for_each_config_loads_as_the_list_does(tmp_path):
     whole = load_rubrics([write_configs(tmp_path, *configs)])
     write_files(tmp_path, {f"{one['task_id']}.json": json.dumps(one) for one in configs})
     assert load_rubrics([tmp_path]).tasks == whole.tasks
-    assert whole.tasks["2"].goal == "Do task 2.\nStart logged in at: __TRAC__/a |AND| __TRAC__/b"
+    task = whole.tasks["2"]
+    assert (task.goal, start_urls(task), task.require_login) == ("Do task 2.", ["__TRAC__/a", "__TRAC__/b"], True)
     assert ["storage_state is not read" in one for one in whole.warnings] == [True]
 
 
@@ -141,8 +228,8 @@ def test_converted_tasks_are_the_same_and_lint_finds_no_fault(tmp_path):
     path = write_configs(tmp_path / "in", IMPOSSIBLE, config(2, answers={"exact_match": "06516"}, pages=pages))
     gta_grader.convert(path, tmp_path / "native")
     before, after = (load_rubrics([one]).tasks.values() for one in (path, tmp_path / "native"))
-    assert [(one.goal, one.scoring, one.checkpoints) for one in before] == [
-        (one.goal, one.scoring, one.checkpoints) for one in after
+    assert [(one.goal, one.start_url, one.scoring, one.checkpoints) for one in before] == [
+        (one.goal, one.start_url, one.scoring, one.checkpoints) for one in after
     ]
     assert [one for one in gta_grader.lint(path, judge="none").findings if one.level != "untested"] == []
 

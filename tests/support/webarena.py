@@ -74,6 +74,11 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(200 if self.headers["Authorization"] == "Bearer t0ken" else 401, reply)
         if parts.path == "/crash":
             return self._send(500, "Oops")
+        if parts.path == "/notes":
+            return self._send(200, f"Notes: {self.server.seen.count('POST /note')}")
+        if parts.path == "/logout":
+            self.server.sessions.discard(self.headers["Cookie"])
+            return self._send(303, "", {"Location": "/"})
         way = "logout" if self.headers["Cookie"] in self.server.sessions else "login"
         body = _FORM if parts.path == "/login" else _PAGES.get(parts.path)
         return self._send(self.server.status if body else 404, f"<a href=/{way}>{way}</a>{body or 'Not found'}")

@@ -11,11 +11,11 @@ from gta_grader.checks.webarena.base import Alternatives, Ruling, TextCheck, quo
 from gta_grader.checks.webarena.tokens import Token, are_same, at, places, tokens_of
 from gta_grader.evidence import Evidence
 from gta_grader.model.webarena import upstream
-from gta_grader.model.webarena.state import Ending, early_exit
+from gta_grader.model.webarena.state import Ending
 from gta_grader.model.webarena.tasks import IMPOSSIBLE, OR, gives_up
 
 _ARTICLES = ("a", "an", "the", '"', "'")
-_DENIALS = ("not", "never", "neither", "nor")
+_DENIALS = ("not", "never")
 _BETWEEN_GUESSES = (",", ";", "/", "|", ".", "or", "and", "either", "maybe")
 _YES_OR_NO = ("yes", "no")
 
@@ -32,7 +32,7 @@ class StringMatch(TextCheck):
     def run(self, evidence: Evidence) -> Finding:
         if self.exact_match != IMPOSSIBLE:
             return super().run(evidence)
-        answer, cause = evidence.submission.final_message, early_exit(evidence.submission)
+        answer, cause = evidence.submission.final_message, evidence.submission.ending.early_exit
         observed = f"no decision, as the agent ended with: {cause}" if cause else quoted(answer)
         return Finding(credit=gives_up(answer) and not cause, expected=quoted(IMPOSSIBLE), observed=observed)
 
@@ -76,10 +76,11 @@ class _Answer:
         return "hedge" if all(map(self._is_hedged, affirmed)) else None
 
     def _is_denied(self, span: range) -> bool:
-        before = [one.text for one in self.tokens[max(span.start - 4, 0) : span.start]]
-        if before[-1:] and before[-1] in _ARTICLES:
-            before.pop()
-        return bool(before) and (before[-1] in _DENIALS or before[-2:] == ["'", "t"])
+        first = span.start - (at(self.tokens, span.start - 1).text in _ARTICLES)
+        if any(one.starts_line for one in self.tokens[first : span.start + 1]):
+            return False
+        other, last = at(self.tokens, first - 2).text, at(self.tokens, first - 1).text
+        return (last in _DENIALS and other != "or") or (other, last) == ("'", "t")
 
     def _is_hedged(self, span: range) -> bool:
         own = self.tokens[span.start]
@@ -87,10 +88,14 @@ class _Answer:
             return False
         if self._is_only_guesses and any(self.tokens[index].is_number == own.is_number for index in self._rivals):
             return True
-        return any(
-            at(self.tokens, span.start + step).text == "or" and span.start + 2 * step in self._rivals
-            for step in (1, -1)
-        )
+        return any(self._has_rival(span.start, step) for step in (1, -1))
+
+    def _has_rival(self, index: int, step: int) -> bool:
+        """Whether "or" leads from this value to another, as in "5, or maybe 6"."""
+        between = []
+        while (text := at(self.tokens, index := index + step).text) in (",", "or", "maybe"):
+            between.append(text)
+        return "or" in between and index in self._rivals
 
 
 def _is_value(token: Token) -> bool:

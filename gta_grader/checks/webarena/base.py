@@ -11,7 +11,7 @@ from gta_grader.checks.fields import Text, one_or_more
 from gta_grader.evidence import Evidence
 from gta_grader.model.webarena import upstream
 from gta_grader.model.webarena.state import Ending
-from gta_grader.model.webarena.tasks import OR
+from gta_grader.model.webarena.tasks import OR, ending_of
 from gta_grader.traces.cleaning import clean
 
 _SHOWN = 400
@@ -43,7 +43,7 @@ class SiteCheck(Check):
     def decide(self, ending: Ending) -> Ruling: ...
 
     def run(self, evidence: Evidence) -> Finding:
-        ending = Ending.of(evidence.submission)
+        ending = ending_of(evidence.submission)
         passed, expected, observed, rule, location = self.decide(ending)
         if passed != upstream.passes(self.model_dump(), ending):
             observed += f"; WebArena's own code {'fails' if passed else 'passes'} it (rule: {rule})"

@@ -66,7 +66,13 @@ def _includes(text: str, item: str) -> bool:
     for spelling in (str.lower, fold):
         spelled = spelling(text)
         for part in filter(None, (spelling(upstream.clean(one)) for one in item.split(OR))):
-            pattern = r"(?<!\d)" * part[0].isdigit() + re.escape(part) + r"(?!\d)" * part[-1].isdigit()
-            if part in spelled and re.search(pattern, spelled):
+            if part in spelled and re.search(_with_whole_numbers(part), spelled):
                 return True
     return False
+
+
+def _with_whole_numbers(part: str) -> str:
+    """Zeros change no value: the order 180 is shown as 000000180, and 182.4 as 182.40."""
+    before = r"(?<!\d)0*" if part[0].isdigit() else ""
+    after = "0*" if re.search(r"(?<![\d.])\d+\.\d+$", part) else ""
+    return before + re.escape(part) + after + r"(?!\d)" * part[-1].isdigit()

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
 
 from gta_grader.model import flags
 from gta_grader.model.errors import BrokenDeliverable, CannotGrade
 from gta_grader.model.published.rule import Measures, Rule
+from gta_grader.model.published.shares import mean_of
 from gta_grader.model.results import Figures, Flag, Share, TaskResult
 from gta_grader.model.rollup import DEFAULT_THRESHOLD, roll_up
 from gta_grader.model.submission import Submission
@@ -15,16 +15,20 @@ from gta_grader.model.verdict import FULL_MARKS
 from gta_grader.model.webarena import upstream
 from gta_grader.model.webarena.state import Ending
 from gta_grader.model.webarena.tasks import (
+    CHANGES,
     PROGRAM_HTML,
     STRING_MATCH,
     URL_MATCH,
     checks_of,
+    ending_of,
     is_impossible,
     tree_for,
     wants_giving_up,
 )
 
 Scores = Mapping[str, float | None]
+# Papers report the tasks on several sites apart.
+_SEVERAL = "multisite"
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -40,22 +44,26 @@ def _product(task: Task, scores: Scores) -> float | None:
     return None if passed is None else float(passed)
 
 
+def _figures(task: Task, score: float | None) -> Figures:
+    sites = [tag for tag in task.tags if tag != CHANGES]
+    return {"score": score} | ({f"score_{_SEVERAL if sites[1:] else sites[0]}": score} if sites else {})
+
+
 def _of_task(task: Task, scores: Scores, _: TaskResult) -> Figures:
     """The judge's part. It stands only where `_of_submission` finds that all the rest passes."""
     by_code = _by_code(task)
-    return {"score": _product(task, {name: score for name, score in scores.items() if name not in by_code})}
+    # One that has no score was blocked, for want of the text that it was to be judged on.
+    judged = {leaf.id: scores.get(leaf.id, 0) for leaf, _ in task.walk() if leaf.is_leaf and leaf.id not in by_code}
+    return _figures(task, _product(task, judged))
 
 
 def _of_submission(task: Task, scores: Scores, submission: Submission | None) -> Measures:
-    try:
-        ending = Ending.of(submission) if submission else None
-    except CannotGrade:  # The leaves give the cause.
-        ending = None
+    ending = ending_of(submission) if submission else None
     theirs = {name: _score(check, ending) if ending else None for name, check in _by_code(task).items()}
     product = _product(task, theirs)
     is_free = is_impossible(task) or bool(ending and ending.state and ending.state.was_solved)
     found = (*_differences(scores, theirs), *_doubts(task, scores, ending), *_leftovers(ending)) if ending else ()
-    return Measures({"do_nothing": Share(+is_free, +is_free, 1)}, {} if product else {"score": product}, found)
+    return Measures({"do_nothing": Share(+is_free, +is_free, 1)}, {} if product else _figures(task, product), found)
 
 
 def _score(check: Mapping[str, object], ending: Ending) -> float | None:
@@ -92,8 +100,9 @@ def _leftovers(ending: Ending) -> Iterator[Flag]:
 
 
 def _of_run(tasks: Sequence[Figures]) -> Figures:
-    scores = [score for one in tasks if (score := one["score"]) is not None]
-    return {"root_sr": 100 * fmean(scores) if len(scores) == len(tasks) else None}
+    names = sorted({name for one in tasks for name in one})
+    names = names if len(names) > 2 else ["score"]  # One site's figure would repeat the whole.
+    return {name.replace("score", "root_sr", 1): mean_of(tasks, name, lambda share: 100 * share) for name in names}
 
 
 RULE = Rule(_of_task, _of_run, tree_for=tree_for, of_submission=_of_submission)

@@ -1,19 +1,13 @@
 """How a task on a live site ended, as `state.json` and `run.json` hold it."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from gta_grader.model.errors import BrokenDeliverable, CannotGrade
-from gta_grader.model.submission import Submission
-from gta_grader.model.webarena.addresses import filled, sites_in, variable_for
+from gta_grader.model.webarena.addresses import filled, sites_in
 from gta_grader.model.webarena.targets import LAST, Target
-
-Record = TypeVar("Record", bound=BaseModel)
 
 
 class Reading(BaseModel, defer_build=True):
@@ -45,18 +39,16 @@ class SiteState(BaseModel, defer_build=True):
     not_reset: list[str] = Field(default_factory=list)
 
 
-class _RunInfo(BaseModel, defer_build=True):
-    exit: int | str | None = None
-
-
 @dataclass(frozen=True, slots=True)
 class Ending:
-    answer: str
+    answer: str = ""
     state: SiteState | None = None
-
-    @classmethod
-    def of(cls, submission: Submission) -> "Ending":
-        return cls(submission.final_message, _read(submission.state, SiteState))
+    # Why there is no state, where that is not the agent's doing.
+    fault: str | None = None
+    # What ended the agent, unless it stopped of its own accord.
+    early_exit: str | None = None
+    # A site's address as the user has set it, for a record made by other tools.
+    address_of: Callable[[str], str | None] | None = None
 
     @property
     def url(self) -> str:
@@ -71,8 +63,7 @@ class Ending:
         raise CannotGrade("state.json does not hold this part of the page; `gta-grader run` captures it")
 
     def filled(self, text: str) -> str:
-        """With the addresses of the run or, for a record made by other tools, those in the variables."""
-        named = {site: (variable_for(site, os.environ) or "").rstrip("/") for site in sites_in(text)}
+        named = {site: self.address_of(site) or "" for site in sites_in(text)} if self.address_of else {}
         return filled(text, named | (self.state.sites if self.state else {}))
 
     def all_filled(self, texts: str | Iterable[str]) -> list[str]:
@@ -80,21 +71,8 @@ class Ending:
 
     @property
     def _state(self) -> SiteState:
+        if self.fault:
+            raise CannotGrade(self.fault)
         if self.state is None:
             raise BrokenDeliverable("There is no state.json with the state of the browser.")
         return self.state
-
-
-def early_exit(submission: Submission) -> str | None:
-    """What ended the agent, unless it stopped of its own accord."""
-    info = _read(submission.run_info, _RunInfo)
-    return str(info.exit) if info and info.exit not in (None, 0, "0", "") else None
-
-
-def _read(path: Path | None, kind: type[Record]) -> Record | None:
-    from_disk = path.read_bytes().removeprefix(b"\xef\xbb\xbf") if path else b""
-    try:
-        return kind.model_validate_json(from_disk) if from_disk else None
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise CannotGrade(": ".join(map(str, (path and path.name, *first["loc"], first["msg"])))) from None

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from gta_grader.model.errors import CannotGrade
 from gta_grader.model.submission import Submission
 from gta_grader.model.task import Checkpoint, Task
-from gta_grader.model.webarena.state import early_exit
+from gta_grader.model.webarena.state import Ending
 from gta_grader.model.webarena.targets import Target
 
 SCORING = "webarena"
@@ -20,26 +18,15 @@ IMPOSSIBLE = "N/A"
 CHANGES = "require_reset"
 
 _AND = "|AND|"
-_START = re.compile(r"^[ \t]*Start( logged in)? at: *(\S.*)\s*\Z", re.IGNORECASE | re.MULTILINE)
 _GIVES_UP = re.compile(r"[\W_]*n/a[\W_]*", re.IGNORECASE)
 
 
-class Start(NamedTuple):
-    """A goal whose last line may be `Start at: URL` or `Start logged in at: URL`, with a URL for each tab."""
+def start_urls(task: Task) -> list[str]:
+    return [url.strip() for urls in task.start_url for url in urls.split(_AND)]
 
-    intent: str
-    urls: tuple[str, ...] = ()
-    needs_login: bool = False
 
-    @classmethod
-    def of(cls, goal: str) -> "Start":
-        if not (line := _START.search(goal)):
-            return cls(goal)
-        return cls(goal[: line.start()].strip(), tuple(map(str.strip, line[2].split(_AND))), bool(line[1]))
-
-    @property
-    def goal(self) -> str:
-        return f"{self.intent}\nStart{' logged in' * self.needs_login} at: {f' {_AND} '.join(self.urls)}"
+def ending_of(submission: Submission) -> Ending:
+    return replace(submission.ending, answer=submission.final_message)
 
 
 def checks_of(task: Task, *types: str) -> Iterator[tuple[Checkpoint, dict[str, Any]]]:
@@ -47,7 +34,7 @@ def checks_of(task: Task, *types: str) -> Iterator[tuple[Checkpoint, dict[str, A
 
 
 def is_live(task: Task) -> bool:
-    return task.scoring == SCORING or any(checks_of(task, URL_MATCH, PROGRAM_HTML))
+    return task.scoring == SCORING or bool(task.start_url) or any(checks_of(task, URL_MATCH, PROGRAM_HTML))
 
 
 def targets_of(task: Task) -> list[Target]:
@@ -75,10 +62,8 @@ def tree_for(task: Task, submission: Submission | None) -> Task:
     """An impossible task is passed by `N/A` or by the right reason. Only one of the two is graded."""
     if not is_impossible(task):
         return task
-    has_reason = False
-    if submission and submission.final_message.strip() and not gives_up(submission.final_message):
-        with suppress(CannotGrade):  # The check then names the cause.
-            has_reason = not early_exit(submission)
+    answer = submission.final_message if submission and not submission.ending.early_exit else ""
+    has_reason = bool(answer.strip()) and not gives_up(answer)
 
     def pruned(group: Checkpoint) -> Checkpoint:
         if group.combine != "any" or not any(map(wants_giving_up, group.checkpoints)):

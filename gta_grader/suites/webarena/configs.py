@@ -11,7 +11,7 @@ from gta_grader.checks.fields import one_or_more
 from gta_grader.model import FINAL_MESSAGE
 from gta_grader.model.task import Text
 from gta_grader.model.webarena.targets import CAPTURED
-from gta_grader.model.webarena.tasks import CHANGES, IMPOSSIBLE, PROGRAM_HTML, SCORING, STRING_MATCH, URL_MATCH, Start
+from gta_grader.model.webarena.tasks import CHANGES, IMPOSSIBLE, PROGRAM_HTML, SCORING, STRING_MATCH, URL_MATCH
 from gta_grader.suites.data_file import DataFile, Route
 from gta_grader.suites.suite import Suite
 from gta_grader.suites.validation import Fault, Invalid, validated
@@ -106,10 +106,10 @@ def _read_config(file: DataFile, data: object, start: Route, suite: Suite) -> No
     except Invalid as invalid:
         suite.problems += [f"{file.where(start + fault.route)}: {fault.message}" for fault in invalid.faults]
         return
-    goal = Start(config.intent, (config.start_url.strip(),), bool(config.storage_state)).goal
+    start_keys = {"start_url": [config.start_url.strip()], "require_login": bool(config.storage_state)}
     tags = [*config.sites, *[CHANGES] * (config.require_reset and PROGRAM_HTML not in config.eval.eval_types)]
-    task = {"id": config.task_id, "goal": goal, "tags": tags, "scoring": SCORING, "combine": "all"}
-    suite.add(task | {"checkpoints": leaves}, file.path.parent, where)
+    task = {"id": config.task_id, "goal": config.intent, "tags": tags, "scoring": SCORING, "combine": "all"}
+    suite.add(task | start_keys | {"checkpoints": leaves}, file.path.parent, where)
     sign, fault = _BAD_REFERENCES.get(config.task_id, ("", ""))
     if sign and sign in json.dumps(leaves):
         # Its id says where it is: finding a line would parse the whole file again, as YAML.

@@ -22,8 +22,8 @@ from gta_grader.model.webarena.tasks import (
     SCORING,
     STRING_MATCH,
     URL_MATCH,
-    Start,
     checks_of,
+    start_urls,
     targets_of,
 )
 from gta_grader.runtime.secrets import remember_keys
@@ -100,8 +100,8 @@ class SiteBook:
 
     def sites_for(self, task: Task) -> list[Site]:
         """The sites that the agent may visit, the one that it starts on first."""
-        start, references = Start.of(task.goal), [check for _, check in checks_of(task, URL_MATCH)]
-        urls = [*start.urls, *(url for check in references for url in check["reference_url"].split(OR))]
+        references = [check for _, check in checks_of(task, URL_MATCH)]
+        urls = [*start_urls(task), *(url for check in references for url in check["reference_url"].split(OR))]
         urls += [target.url for target in targets_of(task)]
         names = [name for url in urls for name in sites_in(url)]
         names += [tag for tag in task.tags if tag in self._entries or (task.scoring == SCORING and tag in _KNOWN)]
@@ -111,9 +111,8 @@ class SiteBook:
             if not any(host_of(url) in map(host_of, (one.url, *one.also)) for one in sites):
                 sites.append(self._site_at(url, task.folder))
         if not sites:
-            raise InputError(f"{task.id}: names no site; end its goal with a line such as `Start at: http://localhost`")
-        if start.needs_login and not any(one.has_login for one in sites):
-            name = next((one.name for one in sites if _KNOWN.get(one.name, ("some user",))[0]), sites[0].name)
+            raise InputError(f"{task.id}: names no site; give it a `start_url`")
+        if task.require_login and (name := _lacking_login(sites)):
             raise InputError(
                 f"{name}: its tasks start logged in; set {name.upper()}_PASSWORD, put a state file at "
                 f".auth/{name}_state.json, or give its `storage_state` in the file that {SITES_FILE} names"
@@ -181,6 +180,14 @@ class SiteBook:
             pass_env=tuple(entry.pass_env),
             folder=self._folder,
         )
+
+
+def _lacking_login(sites: list[Site]) -> str | None:
+    """Each of WebArena's sites that has accounts needs one. Of the user's own, one will do."""
+    lacking = [one.name for one in sites if one.name in _KNOWN and _KNOWN[one.name][0] and not one.has_login]
+    if not any(one.has_login for one in sites):
+        lacking += [one.name for one in sites if one.name not in _KNOWN]
+    return next(iter(lacking), None)
 
 
 def _is_set(name: str) -> bool:

@@ -11,7 +11,10 @@ from pydantic import ValidationError
 
 from gta_grader.checks import parse_check
 from gta_grader.evidence import Evidence
-from gta_grader.model import BrokenDeliverable, CannotGrade, Checkpoint, Submission, Task
+from gta_grader.model import BrokenDeliverable, CannotGrade, Checkpoint, Task
+from gta_grader.model.webarena.state import Ending
+from gta_grader.suites.folders import read_folder
+from tests.conftest import write_files
 
 SITE = "http://hub.test:8023"
 
@@ -19,9 +22,9 @@ SITE = "http://hub.test:8023"
 @pytest.fixture
 def outcome(tmp_path, library):
     def run(check, answer="", **state):
-        (tmp_path / "state.json").write_text(json.dumps({"sites": {"hub": SITE}, **state}))
+        write_files(tmp_path, {"final.txt": answer, "state.json": json.dumps({"sites": {"hub": SITE}, **state})})
         task = Task(id="t", goal="Go.", checkpoints=(Checkpoint(id="leaf", check=check),))
-        evidence = Evidence(task, Submission(final_message=answer, state=tmp_path / "state.json"), library)
+        evidence = Evidence(task, read_folder(tmp_path), library)
         run.finding = parse_check(check, Path()).run(evidence)
         named = re.search(r"own code (passes|fails) it \(rule: (.*)\)", run.finding.observed)
         assert not named or (named[1] == "passes") != run.finding.credit
@@ -70,6 +73,42 @@ def outcome(tmp_path, library):
         (["Jane Doe"], "It is not Jane Doe", False, "denial"),
         (["Duffle"], "It isn't the Duffle", False, "denial"),
         (["Jane Doe"], "Not John Lee but Jane Doe", True, None),
+        (["Joe Hadda"], "Joe Haddad", True, None),
+        (["Dry", "Uneven color"], "It causes dryness and uneven colors", True, None),
+        (["car"], "A card", False, "whole-words"),
+        (["Lo"], "Los", False, "whole-words"),
+        (["Lisa Kim"], "Lisa Kimball", False, "whole-words"),
+        (["Lisa Kim", "Jo Lee"], r"Lisa Kim\nJo Lee", True, None),
+        (["Lumaflex™ Band"], "Lumaflex Band", True, "plain-text"),
+        (["16x24"], "16×24", True, "number-values"),
+        (["653m", "2.0km"], "653 metres, then 2 kilometers", True, "number-values"),
+        (["653m"], "653 kilometers", False, None),
+        (["47.41"], "USD47.41", True, None),
+        (["$5"], "€5", False, None),
+        (["194.25"], "The difference is -194.25", True, None),
+        (["-194.25"], "194.25", False, None),
+        (["40.442", "-79.939"], "#map=19/40.4424/-79.9397", True, None),
+        (["40.442", "79.939"], "40.442, -79.939", False, "whole-words"),
+        (["346"], "346/351 are approved", True, None),
+        (["14"], "On 3/14", False, "whole-words"),
+        (["45"], "At 10:45", False, "whole-words"),
+        (["5"], "Pending—5—as shown", True, "number-values"),
+        (["5"], "5k", False, None),
+        (["5"], "5 million", False, "whole-words"),
+        (["1"], "Invoice 000000001 has 4", False, None),
+        (["1"], "She made 3 commits on March 1, 2023.", False, "whole-words"),
+        (["1"], "On 1 March she made 3", False, "whole-words"),
+        (["2"], "On March 2, 2 commits", True, None),
+        (["2"], "In March 2 orders came", True, None),
+        (["2"], "Only 2 may be counted", True, None),
+        (["2"], "3 reviews: 1) Ann 2) Bo 3) Cy", False, "whole-words"),
+        (["2"], "2 reviews: 1) Ann 2) Bo", True, None),
+        (["6"], "1. **6**", True, None),
+        (["1"], "1. **6**", False, None),
+        (["16"], "16, or maybe 17 items", False, "hedge"),
+        (["0"], "Approved or not 0 reviews say so", True, None),
+        (["Ann", "Bob"], "Neither Ann nor Bob liked it", True, None),
+        (["Ann", "Bob"], "Ann: would buy? Never\nBob: too small", True, None),
         (["65 |OR| 3"], "65", True, "alternatives"),
         (["65 |OR| 3"], "4", False, None),
         (["__HUB__/a/b"], f"See {SITE}/a/b.", True, None),
@@ -99,8 +138,6 @@ def test_exact_match(outcome, reference, answer, passed, rule):
 
 @given(st.text(min_size=1).filter(lambda text: any(map(str.isalnum, text))))
 def test_an_answer_equals_itself(text):
-    from gta_grader.model.webarena.state import Ending
-
     assert parse_check({"type": "string_match", "exact_match": text}, Path()).decide(Ending(text)).passed
 
 
@@ -146,6 +183,10 @@ def test_what_is_no_address_fails(outcome, url):
         ({"exact_match": "don't panic"}, {"text": "Don’t\u00a0panic"}, True, "plain-text"),
         ({"must_include": ["top", "red |OR| blue"]}, {"text": "Blue tops"}, True, None),
         ({"must_include": ["top", "red |OR| blue"]}, {"text": "Green tops"}, False, None),
+        ({"must_include": "180"}, {"text": "Order #000000180"}, True, None),
+        ({"must_include": "180"}, {"text": "Order #000010180"}, False, "whole-words"),
+        ({"must_include": "182.4"}, {"text": "$182.40"}, True, None),
+        ({"must_include": "100"}, {"text": "$1000"}, False, "whole-words"),
         ({"must_include": "20"}, {"text": "120"}, False, "whole-words"),
         ({"must_include": "no"}, {"text": "None", "is_missing": True}, False, "missing-element"),
     ],
@@ -176,9 +217,21 @@ def test_what_was_not_captured_is_ungraded(outcome, check, state, cause):
         outcome(check, **state)
 
 
-def test_a_submission_with_no_state_fails(evidence_of):
-    with pytest.raises(BrokenDeliverable):
-        parse_check({"type": "url_match", "reference_url": SITE}, Path()).run(evidence_of({}, final="Done."))
+@pytest.mark.parametrize(
+    ("files", "fault"),
+    [
+        ({"final.txt": "Done."}, CannotGrade),
+        ({"final.txt": "Done.", "run.json": '{"exit": "timeout"}'}, BrokenDeliverable),
+        ({"final.txt": "", "state.json": ""}, BrokenDeliverable),
+    ],
+)
+def test_a_lack_of_state_counts_against_an_agent_only_if_it_did_not_finish(tmp_path, library, files, fault):
+    write_files(tmp_path, files)
+    task = Task(id="t", goal="Go.", checkpoints=(Checkpoint(id="leaf"),))
+    with pytest.raises(fault, match="is no state"):
+        parse_check({"type": "url_match", "reference_url": SITE}, Path()).run(
+            Evidence(task, read_folder(tmp_path), library)
+        )
 
 
 @pytest.mark.parametrize(

@@ -90,10 +90,6 @@ def leaves(result):
 
 @pytest.mark.needs("tracd")
 def test_changes_are_captured_undone_and_graded_again_offline(trac, run, tmp_path, monkeypatch):
-    async def twice(session):
-        await comment(session)
-        await comment(session)
-
     async def only_type(session):
         await session.page.fill("#comment", "Unsaved")
 
@@ -101,34 +97,37 @@ def test_changes_are_captured_undone_and_graded_again_offline(trac, run, tmp_pat
     configs = [
         config(0, "__TRAC__/ticket/1", url="__TRAC__/ticket/1", pages=[COMMENTS], **LOGGED_IN),
         config(1, "__TRAC__/ticket/1", pages=[COMMENTS, typed], intent="Type at __TRAC__, __NOW__.", **LOGGED_IN),
-        config(2, "__TRAC__/ticket/1", pages=[COMMENTS], **LOGGED_IN),
     ]
-    agent = Script({"0": comment, "1": only_type, "2": twice})
-    results = list(run(agent, *configs, agent_concurrency=3))
-    assert list(map(leaves, results)) == [[10, 10], [0, 10], [0]]
+    agent = Script({"0": comment, "1": only_type})
+    results = list(run(agent, *configs, agent_concurrency=2))
+    assert list(map(leaves, results)) == [[10, 10], [0, 10]]
     assert f"Type at {trac.url}, __NOW__." in agent.messages
-    assert (tmp_path / "resets.txt").read_text() == "\n" * 3
+    assert (tmp_path / "resets.txt").read_text() == "\n" * 2
 
     monkeypatch.delenv("GTA_GRADER_SITES")
     again = gta_grader.grade(tmp_path / "tasks", tmp_path / "out/runs/Script", out=tmp_path / "again", judge="none")
     assert [(leaves(one), one.published) for one in again] == [(leaves(one), one.published) for one in results]
 
 
-@pytest.mark.needs("tracd")
-def test_a_task_that_was_meant_to_read_but_wrote_is_followed_by_a_reset(trac, run, tmp_path):
-    async def count(_):
-        return str(len(trac.rows("SELECT * FROM ticket_change")))
-
-    configs = [config(number, "__TRAC__/ticket/1", answers={"exact_match": "0"}) for number in range(3)]
-    results = run(Script({"0": comment, "1": count, "2": count}), *configs, agent_concurrency=1)
-    assert ([one.score for one in results], (tmp_path / "resets.txt").read_text()) == ([0, 10, 10], "\n" * 2)
+async def write(session):
+    await session.page.set_content("<form method=post action=/note><input></form>")
+    await session.page.focus("input")
+    await session.act(Action("press", text="Enter"), "send")
 
 
-@pytest.mark.needs("tracd")
-def test_work_left_by_another_agent_earns_nothing(trac, run, sites_file):
-    sites_file(trac={"url": trac.url, "storage_state": str(trac.storage_state)})
-    agents = {"busy": Script({"0": comment}), "nothing": "nothing"}
-    busy, idle = run(agents, config(0, "__TRAC__/ticket/1", pages=[COMMENTS]), agent_concurrency=1)
+def test_a_task_that_was_meant_to_read_but_wrote_is_followed_by_a_reset(hub, run, sites_file, tmp_path):
+    async def count_resets(_):
+        return str(len((tmp_path / "resets.txt").read_text()))
+
+    sites_file(hub={"reset": "echo >> resets.txt"})
+    configs = [config(number, "__HUB__", answers={"exact_match": "2"}) for number in range(3)]
+    results = run(Script({"0": write, "1": count_resets, "2": count_resets}), *configs, agent_concurrency=1)
+    assert [one.score for one in results] == [0, 10, 10]
+
+
+def test_work_left_by_another_agent_earns_nothing(hub, run):
+    task = config(0, "__HUB__", pages=[page("__HUB__/notes", "", must_include=["Notes: 1"])])
+    busy, idle = run({"busy": Script({"0": write}), "nothing": "nothing"}, task, agent_concurrency=1)
     assert (busy.score, idle.score) == (10, None)
     assert "solved before the agent began" in idle.checkpoints[0].reason
 
@@ -148,7 +147,8 @@ import json, os, re, sys, urllib.request
 url = re.search("Start at (.*)", sys.stdin.read())[1] + "/ticket/2"
 html = urllib.request.urlopen(urllib.request.Request(url, headers={"Cookie": "trac_auth=" + cookie["value"]})).read()
 open(os.environ["GTA_FINAL_URL_FILE"], "w").write(url + "\\n")
-print(re.search('trac-author-user">(.*?)<', html.decode())[1])
+print(cookie, file=sys.stderr)
+print(re.search('trac-author-user">(.*?)<', html.decode())[1], cookie["value"])
 """
 
 
@@ -158,10 +158,12 @@ def test_outside_agents_are_logged_in_and_their_last_page_is_captured(trac, run,
         return {"command": f"{sys.executable} -c {shlex.quote(code)}"}
 
     typed = page("last", "document.querySelector('#comment').value", exact_match="Unsaved")
-    task = config(0, answers={"exact_match": "noor"}, url="__TRAC__/ticket/2", pages=[typed], **LOGGED_IN)
+    task = config(0, answers={"must_include": "noor"}, url="__TRAC__/ticket/2", pages=[typed], **LOGGED_IN)
     agents = {"driving": python(DRIVING) | {"env": {"GTA_BROWSER_ENDPOINT": "new"}}, "fetching": python(FETCHING)}
     assert list(map(leaves, run(agents, task))) == [[10, 10, 10], [10, 10, 0]]
     assert not list((tmp_path / "out").rglob("storage_state.json"))
+    cookie = json.loads(trac.storage_state.read_text())["cookies"][0]["value"].encode()
+    assert [one for one in (tmp_path / "out").rglob("*") if one.is_file() and cookie in one.read_bytes()] == []
 
 
 def test_targets_are_read_without_writing_and_each_page_is_loaded_once(hub, run, monkeypatch):
@@ -213,7 +215,7 @@ def test_a_native_rubric_is_run_and_its_judge_reads_the_saved_text(hub, tmp_path
     chat_server.script = lambda asked: {"verdicts": [verdict("says", 10 * ("Sourdough" in asked.evidence))]}
     check = {"type": "program_html", "url": f"{hub.url}/f/bread/12/", "save_as": "post.txt"}
     checkpoints = [{"id": "post", "check": check}, {"id": "says", "requirement": "Bread.", "path": "captured/post.txt"}]
-    rubric = {"id": "t", "goal": f"Post.\nStart at: {hub.url}/members", "checkpoints": checkpoints}
+    rubric = {"id": "t", "goal": "Post.", "start_url": f"{hub.url}/members", "checkpoints": checkpoints}
     path = write_files(tmp_path, {"rubric.json": json.dumps(rubric)})["rubric.json"]
     (result,) = gta_grader.run(path, "nothing", out=tmp_path / "out", judge="scripted", base_url=chat_server.url)
     assert (leaves(result), "GET /members" in hub.seen) == ([10, 10], True)
@@ -224,14 +226,19 @@ def test_a_password_logs_in_and_reaches_no_result_while_a_lapse_is_ungraded(hub,
     async def read(session):
         return await session.page.inner_text("a")
 
+    async def leave(session):
+        await session.page.goto(f"{hub.url}/logout")
+        return "gone"
+
     async def lapse(_):
         hub.sessions.clear()
 
     monkeypatch.setenv("HUB_USERNAME", "ada")
     monkeypatch.setenv("HUB_PASSWORD", PASSWORD)
-    configs = [config(number, "__HUB__", answers={"exact_match": "logout"}, **LOGGED_IN) for number in range(2)]
-    lapsed, fresh = run(Script({"0": lapse, "1": read}), *configs, agent_concurrency=1)
-    assert (lapsed.score, lapsed.published, fresh.score) == (None, {"score": None}, 10)
+    configs = [config(number, "__HUB__", answers={"exact_match": "logout"}, **LOGGED_IN) for number in range(3)]
+    lapsed, fresh, left = run(Script({"0": lapse, "1": read, "2": leave}), *configs, agent_concurrency=1)
+    assert left.score == 0  # Its own doing, and no lapse.
+    assert (lapsed.score, lapsed.published["score"], fresh.score) == (None, None, 10)
     assert "logged out of hub" in lapsed.checkpoints[0].reason
     assert not any(PASSWORD.encode() in one.read_bytes() for one in (tmp_path / "out").rglob("*") if one.is_file())
 
@@ -250,7 +257,7 @@ def test_a_site_that_fails_or_is_not_reset_is_ungraded(hub, run, sites_file, res
 
     sites_file(hub={"reset": reset, "reset_wait": 0})
     configs = [config(number, "__HUB__", answers={"exact_match": "a"}, require_reset=True) for number in range(2)]
-    results = run(Script({"0": break_site}), *configs)
+    results = run(Script(dict.fromkeys("01", break_site)), *configs)
     assert [(one.score, cause in one.checkpoints[0].reason) for one in results] == [(None, True)] * 2
 
 
