@@ -9,9 +9,10 @@ This measures the search and not a model. TASKS holds WebArena configs for `__TR
 Each proposal errs with one fixed chance, and is otherwise the next right step or, once astray, a `goto` to the last
 right page. An error is one of, with equal chance: the next step of a wrong run, if there is one here; a random link; or
 stopping now. The reward is the share of the right run that is done after the action, with normal noise. The same path
-meets the same draws in all three searches.
+meets the same draws in every search.
 
-A rerun resumes, and the figures cover every finished seed in DIR. With a site each, several jobs can share one DIR.
+A rerun resumes, and the figures cover every finished seed in DIR. With a site each, several jobs can share one DIR, and
+divide the seeds or the `--searches` among them. Two searches are compared on the seeds that both have finished.
 """
 
 import argparse
@@ -21,6 +22,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from random import Random
 from shlex import quote
@@ -44,7 +46,12 @@ from gta_grader.web.operator.tree import Proposal
 
 ERROR_RATE, NOISE = 0.4, 0.2
 _NAIVE = dict.fromkeys(("checkpoints", "reroot", "delay_flagged", "defer_stops", "compare", "gate"), False)
-SEARCHES = {"greedy": {**_NAIVE, "backtracking": False}, "naive": _NAIVE, "operator": {}}
+SEARCHES = {
+    "greedy": {**_NAIVE, "backtracking": False},
+    "naive": _NAIVE,
+    "paper": {"unfinished_below": 0, "clear_lead": 1},
+    "operator": {},
+}
 # Trac keeps a user's last query, last visit and preferences here, and writes some of them on a plain GET.
 SESSION_TABLES = ("session", "session_attribute")
 ATTRIBUTE = "session attribute "
@@ -198,21 +205,28 @@ def is_finished(folder):
     return folder.results.exists() and all(one.success is not None for one in folder.read_results())
 
 
-def figures(out):
+def finished_in(out):
+    """For each search, its success by seed and task, and the sums of its counts."""
     outcomes, counts = defaultdict(dict), defaultdict(Counter)
-    for results in sorted(out.glob("seed-*/results.jsonl")):
+    for results in sorted(out.glob("*/seed-*/results.jsonl")):
         for one in OutFolder(results.parent).read_results():
             outcomes[one.run][results.parent.name, one.task] = one.success
             if (counted := results.parent / "runs" / one.run / one.task / "counts.json").exists():
                 counts[one.run].update(json.loads(counted.read_bytes()))
+    return outcomes, counts
+
+
+def figures(out):
+    outcomes, counts = finished_in(out)
     if not outcomes:
         return "no seed is finished"
 
-    def entries(search, unit):
+    def entries(search, unit, beside=None):
         """For each seed (0) or each task (1). An ungraded attempt may have gone either way."""
         groups = defaultdict(list)
         for key, success in sorted(outcomes[search].items()):
-            groups[key[unit]].append(success)
+            if key in outcomes[beside or search]:
+                groups[key[unit]].append(success)
         return [Entry(one.count(True), len(one) - one.count(False), len(one)) for one in groups.values()]
 
     def shown(figure):
@@ -221,16 +235,18 @@ def figures(out):
         return f"{value} [{interval[0]:.1f}, {interval[1]:.1f}]" if interval else value
 
     totals = ("restores", "failed_restores", "content_writes", "session_writes")
-    rows = [["search", "success % [95%, by task]", "ungraded", "actions a task", *totals]]
+    rows = [["search", "seeds", "success % [95%, by task]", "ungraded", "actions a task", *totals]]
     for search in filter(outcomes.__contains__, SEARCHES):
         ungraded, actions = list(outcomes[search].values()).count(None), counts[search]["executed"]
-        row = [search, shown(Rate(entries(search, 1))), ungraded, f"{actions / len(outcomes[search]):.1f}"]
+        rate = shown(Rate(entries(search, 1)))
+        row = [search, len(entries(search, 0)), rate, ungraded, f"{actions / len(outcomes[search]):.1f}"]
         rows.append([*map(str, row), *(str(counts[search][name]) for name in totals)])
     gaps = [["operator less", "points [95%, by task]", "points [95%, by seed]"]]
-    for other in ("greedy", "naive"):
-        pairs = (zip(entries(other, unit), entries("operator", unit), strict=True) for unit in (1, 0))
-        gaps.append([other, *(shown(Difference(one)) for one in pairs)])
-    size = f"{len(entries('operator', 0))} seeds of {len(entries('operator', 1))} tasks"
+    for other in SEARCHES:
+        if other != "operator" and outcomes[other].keys() & outcomes["operator"].keys():
+            sides = ((entries(other, unit, "operator"), entries("operator", unit, other)) for unit in (1, 0))
+            gaps.append([other, *(shown(Difference(zip(*both, strict=True))) for both in sides)])
+    size = f"{len({task for one in outcomes.values() for _, task in one})} tasks"
     written = (
         f"{search} wrote the {name} in {count} restores"
         for search in SEARCHES
@@ -250,6 +266,7 @@ def main():
         parser.add_argument(f"--{name}", required=True, type=lambda text: Path(text).resolve())
     parser.add_argument("--seeds", type=int, default=20, help="how many; 0 only prints the figures")
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--searches", nargs="+", choices=SEARCHES, default=list(SEARCHES))
     parser.add_argument("--error-rate", type=float, default=ERROR_RATE)
     parser.add_argument("--noise", type=float, default=NOISE)
     given = parser.parse_args()
@@ -269,16 +286,14 @@ def main():
         }
         sites.write_text(json.dumps({"trac": site}))
         os.environ |= {"GTA_GRADER_SITES": str(sites), "TRAC": given.site}
-        for seed in range(given.first_seed, given.first_seed + given.seeds):
-            if is_finished(OutFolder(out / f"seed-{seed}")):
+        for seed, name in product(range(given.first_seed, given.first_seed + given.seeds), given.searches):
+            results = out / name / f"seed-{seed}"
+            if is_finished(OutFolder(results)):
                 continue
-            policy = {"seed": seed, "error_rate": given.error_rate, "noise": given.noise}
-            agents = {
-                name: Scripted(PolicyOptions(**policy, **switches), runs, given.database)
-                for name, switches in SEARCHES.items()
-            }
+            options = PolicyOptions(seed=seed, error_rate=given.error_rate, noise=given.noise, **SEARCHES[name])
+            agent = Scripted(options, runs, given.database)
             # One at a time, so that whatever changes during a restore was changed by it.
-            gta_grader.run(tasks, agents, out=out / f"seed-{seed}", judge="none", agent_concurrency=1)
+            gta_grader.run(tasks, {name: agent}, out=results, judge="none", agent_concurrency=1)
             print(figures(out), flush=True)
     print(f"In the end, {figures(out)}")
 

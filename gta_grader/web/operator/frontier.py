@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from gta_grader.web.operator.actions import is_on_element
+from gta_grader.web.operator.actions import is_impossible, is_on_element
 from gta_grader.web.operator.settings import SearchSettings
 from gta_grader.web.operator.tree import Candidate, Node
 
@@ -23,16 +23,20 @@ class Frontier:
         self._drop(self.waiting)
         self.changes += 1
 
-    def displaces_all(self, new: Sequence[Candidate]) -> bool:
-        is_agreed_stop = len(new) == 1 and self._kind(new[0]) == "stop" and new[0].branch.votes > 1
-        return is_agreed_stop or not self._settings.backtracking
+    def needs_scores(self, new: Sequence[Candidate]) -> bool:
+        """A candidate with no rival is taken whatever its score."""
+        if len(new) != 1 or not (self.waiting and self._settings.backtracking):
+            return len(new) > 1
+        return self._may_wait(new[0]) or not self._is_agreed_stop(new)
 
     def add(self, new: Sequence[Candidate]) -> None:
         """The candidates of one node."""
         if self._settings.backtracking and len(self.waiting) > self.budget:
             self._prune()
-        if self.displaces_all(new):
+        if not self._settings.backtracking:
             self._drop(self.waiting)
+        elif self._is_agreed_stop(new):
+            self._drop([one for one in self.waiting if not self._goes_before(one, new[0])])
         self.waiting += new
         self._stops_seen += sum(one.branch.kind == "stop" for one in new)
 
@@ -40,9 +44,17 @@ class Frontier:
         """It stays in the frontier. `here` is the node that the browser shows; None means give up."""
         ranked = sorted(self.waiting, key=lambda one: one.rank, reverse=True)
         if executed >= self._settings.steps:
-            return next((one for one in ranked if one.branch.kind == "stop"), None)
+            ranked = [one for one in ranked if one.branch.kind == "stop"]
+            return next(iter(self._without_outdone(ranked)), None)
         if here and here.is_restorable is False and any(one.origin is here for one in ranked):
             ranked = [one for one in ranked if one.origin is here or one.branch.kind == "stop"]
+        pick = self._by_class(ranked, executed)
+        while pick and (rivals := [one for one in ranked if self._goes_before(one, pick)]):
+            pick = self._by_class(rivals, executed)
+        return pick
+
+    def _by_class(self, ranked: Sequence[Candidate], executed: int) -> Candidate | None:
+        """The paper's rules."""
         stop = self._best(ranked, "stop")
         # Once the site has changed or the frontier has overflowed, stopping beats another risk.
         seasoned_stop = stop if self.changes or self.prunings else None
@@ -58,6 +70,31 @@ class Frontier:
             if self._kind(one) == "safe" or (one is stop and is_trusted and self._is_ripe(ranked[place:])):
                 return one
         return seasoned_stop or self._best(ranked, "flagged", "repeated") or stop
+
+    def _may_wait(self, stop: Candidate) -> bool:
+        """The checklist says nothing of a claim that the task is impossible."""
+        is_on = self._settings.unfinished_below > 0 or self._settings.clear_lead < 1
+        return is_on and self._kind(stop) == "stop" and not is_impossible(stop.action.text)
+
+    def _goes_before(self, other: Candidate, stop: Candidate) -> bool:
+        """By reward alone, since votes do not finish a checklist. A reward that is missing holds nothing up."""
+        if (progress := stop.branch.reward) is None or not self._may_wait(stop):
+            return False
+        if other.branch.kind == "flagged" and other.resends:
+            return False
+        if (other.branch.reward or 0) > progress + self._settings.clear_lead:
+            return True
+        # A harsh judge is no ground for a further change to the site, or for losing the stop's page.
+        is_risk = (self.changes and other.branch.kind == "flagged") or stop.origin.is_restorable is False
+        return progress < self._settings.unfinished_below and other.branch.kind in ("safe", "flagged") and not is_risk
+
+    def _without_outdone(self, ranked: Sequence[Candidate]) -> list[Candidate]:
+        """Without the stops that another stop goes before."""
+        stops = [one for one in ranked if one.branch.kind == "stop"]
+        return [one for one in ranked if not any(self._goes_before(other, one) for other in stops)]
+
+    def _is_agreed_stop(self, new: Sequence[Candidate]) -> bool:
+        return len(new) == 1 and self._kind(new[0]) == "stop" and new[0].branch.votes > 1
 
     def _kind(self, candidate: Candidate) -> str:
         """A class whose handling is switched off competes as safe."""
@@ -81,6 +118,7 @@ class Frontier:
         self._drop([one for one in self.waiting if one.origin.is_restorable is False])
         ranked = sorted(self.waiting, key=lambda one: one.rank, reverse=True)
         kinds = {one: self._kind(one) for one in ranked}
+        ranked = self._without_outdone(ranked)
         self._drop([one for one, kind in kinds.items() if kind != "safe" and one is not self._best(ranked, kind)])
         while len(self.waiting) > self.budget:
             calls = Counter(map(_call, self.waiting))

@@ -91,8 +91,7 @@ class TreeSearch:
         if len(node.history) >= self._settings.depth or self._is_spent:
             groups = [group for group in groups if group[0].action.name == STOP]
         new = [self._candidate(node, proposal, votes) for proposal, votes in groups]
-        # A candidate with no rival is taken whatever its score.
-        if len(new) > 1 or (new and self._frontier.waiting and not self._frontier.displaces_all(new)):
+        if self._frontier.needs_scores(new):
             await self._expander.score(node, new)
         self._frontier.add(new)
         self._counts["prunings"] = self._frontier.prunings
@@ -222,4 +221,4 @@ class TreeSearch:
 def _sign(candidate: Candidate) -> tuple[str, str, str]:
     """What it takes for an action on another node to count as the same."""
     branch = candidate.branch
-    return candidate.origin.sight.url.partition("#")[0], branch.action, branch.element
+    return candidate.origin.page, branch.action, branch.element

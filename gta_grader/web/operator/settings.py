@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
+Share = Annotated[float, Field(ge=0, le=1)]
+
 
 class SearchSettings(BaseModel):
     """docs/operator.md explains each."""
@@ -27,13 +29,18 @@ class SearchSettings(BaseModel):
     compare: bool = True
     gate: bool = True
 
+    # Beyond the paper, and part of `defer_stops`: the reward below which a stop is unfinished, and the gap in reward
+    # by which another candidate outdoes it. With 0 and 1, neither ever holds.
+    unfinished_below: Share = 0.6
+    clear_lead: Share = 0.25
+
     steps: PositiveInt = 20
     depth: PositiveInt = 20
     browser_steps: PositiveInt = 100
     frontier: PositiveInt = 4
     stops_to_see: NonNegativeInt = 2
     # From this share of `steps`, or after so many prunings, a stop need not wait for another.
-    late_share: Annotated[float, Field(ge=0, le=1)] = 0.8
+    late_share: Share = 0.8
     late_prunings: NonNegativeInt = 3
     repeats: PositiveInt = 3
     tries: PositiveInt = 6

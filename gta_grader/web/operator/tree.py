@@ -6,6 +6,8 @@ from itertools import takewhile
 from gta_grader.model.search import Branch
 from gta_grader.web.browsing.terms import Action, Effect, Request, Sight
 
+_TICKED_ROLES = ("checkbox ", "radio ", "switch ")
+
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
@@ -29,6 +31,20 @@ class Candidate:
     @property
     def action(self) -> Action:
         return self.proposal.action
+
+    @property
+    def entries(self) -> set[tuple[str, str]]:
+        """What it would send: its own element and text, and those of what was entered on its page before it."""
+        page = self.origin.page
+        earlier = takewhile(lambda node: not node.effect.sent and node.page == page, reversed(self.origin.line))
+        taken = (node.came_by for node in earlier if node.came_by and _is_entry(node.came_by))
+        return {(one.branch.element, one.action.text) for one in (self, *taken)}
+
+    @property
+    def resends(self) -> bool:
+        """Whether it looks like a write that was made on the way here, with nothing new entered."""
+        writes = (node.came_by for node in self.origin.line if node.came_by and node.effect.sent)
+        return any(one.origin.page == self.origin.page and self.entries <= one.entries for one in writes)
 
     @property
     def rank(self) -> tuple[float, int, int]:
@@ -74,3 +90,11 @@ class Node:
             )
 
         return len(list(takewhile(is_same, reversed(self.history))))
+
+    @property
+    def page(self) -> str:
+        return self.sight.url.partition("#")[0]
+
+
+def _is_entry(taken: Candidate) -> bool:
+    return taken.action.name in ("fill", "select_option") or taken.branch.element.startswith(_TICKED_ROLES)

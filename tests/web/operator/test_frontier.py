@@ -62,6 +62,58 @@ def test_the_pick(listed, executed, state, picked):
     assert (pick and pick.score) == picked
 
 
+PAPER = {"unfinished_below": 0, "clear_lead": 1}
+
+
+def judged(kind, reward, votes=1, answer="", origin=None):
+    one = candidate(kind, reward * votes, votes=votes, origin=origin)
+    one.branch.reward = reward
+    if answer:
+        one.proposal = Proposal(Action("stop", text=answer))
+    return one
+
+
+@pytest.mark.parametrize(
+    ("stop", "other", "changes", "waits"),
+    [
+        (("stop", 0.5, 2), ("safe", 0.1), 0, True),
+        (("stop", 0.6, 2), ("safe", 0.8), 0, False),
+        (("stop", 0.6, 2), ("safe", 0.9), 0, True),
+        (("stop", 0.6, 2), ("stop", 0.9), 0, True),
+        (("stop", 0.5, 2), ("stop", 0.6), 0, False),
+        (("stop", 0.5, 2), ("repeated", 0.6), 0, False),
+        (("stop", 0.5, 2), ("flagged", 0.6), 0, True),
+        # After a change to the site, another takes a clear lead.
+        (("stop", 0.5, 2), ("flagged", 0.6), 1, False),
+        (("stop", 0.5, 2), ("flagged", 0.8), 1, True),
+        (("stop", 0.1, 2, "N/A: no such user"), ("safe", 0.9), 0, False),
+    ],
+)
+@pytest.mark.parametrize("options", [{}, PAPER])
+def test_an_agreed_stop_waits_if_it_is_unfinished_or_outdone(stop, other, changes, waits, options):
+    frontier, stop, other = Frontier(SearchSettings(**options)), judged(*stop), judged(*other)
+    frontier.changes, frontier.prunings = changes, 1
+    frontier.add([other])
+    frontier.add([stop])
+    assert frontier.pick(16, None) is (other if waits and not options else stop)
+    assert stop in frontier.waiting
+
+
+def test_votes_do_not_keep_an_early_stop_in_place_of_a_clearly_better_one():
+    frontier, better = Frontier(SearchSettings(frontier=1)), judged("stop", 0.9)
+    frontier.add([judged("stop", 0.5, votes=3), better])
+    assert frontier.pick(20, None) is better
+    frontier.add([])
+    assert frontier.waiting == [better]
+
+
+def test_an_unfinished_stop_is_taken_if_leaving_would_lose_its_page():
+    frontier, here = Frontier(SearchSettings()), Node(sight_of(), is_restorable=False)
+    frontier.changes = 1
+    frontier.add([stop := judged("stop", 0.4, origin=here), judged("safe", 0.5, origin=here)])
+    assert frontier.pick(1, here) is stop
+
+
 def test_a_page_that_cannot_be_brought_back_is_left_only_for_a_stop():
     frontier, here = frontier_of("safe .9"), Node(sight_of(), is_restorable=False)
     frontier.add([candidate("safe", 0.1, origin=here)])

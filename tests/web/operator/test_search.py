@@ -36,7 +36,7 @@ def test_the_search_backs_out_of_a_dead_end_that_greedy_follows():
         (0, 2, 0.5, "taken", False),
         (0, 1, 0.4, "taken", True),
         (1, 3, 0.1, "pruned", False),
-        (2, 3, None, "taken", False),
+        (2, 3, 1, "taken", False),
     ]
     assert (tree.path, tree.counts["generated"], tree.counts["merged"], tree.counts["backtracks"]) == (
         [0, 2, 4],
@@ -72,6 +72,23 @@ def test_backtracking_after_a_submit_repeats_it_only_in_naive_search(options, wr
     site = PaperSite(AFTER_SAVING)
     answer, tree = search_on(site, LURE | {"home": [("click(1)", 0.3)], "saved": LURE["home"]}, **options)
     assert (answer, site.writes, tree.branches[1].is_destructive) == ("new", writes, not options)
+
+
+@pytest.mark.parametrize(("second", "writes"), [("one", 1), ("two", 2)])
+def test_a_waiting_stop_gives_way_to_a_new_submit_and_never_to_the_same_again(second, writes):
+    class Forgetful(Table):
+        async def propose(self, node, variant, rejected):
+            self.rows["home"] = [
+                [("fill(1, 'one')", 0.3)],
+                [("click(2)", 0.5)],
+                [("stop('Done')", 0.4), ("stop('Done')", 0.4), (f"fill(1, '{second}')", 0.7)],
+                [("click(2)", 1)],
+                [("stop('Done')", 1)],
+            ][len(node.history)]
+            return await super().propose(node, variant, rejected)
+
+    site = PaperSite({"home": ["textbox Comment > home", "button Save !> home"]})
+    assert (search_on(site, Forgetful({}))[0], site.writes) == ("Done", ["Save"] * writes)
 
 
 def hidden_write(role="link"):
