@@ -60,7 +60,7 @@ async def arun(
     runners = [Runner(name, agent, job) for name, agent in chosen.items()]
 
     async with grader_for(results.out, settings, judge, progress) as grader, job:
-        if any(agent.is_confined for agent in chosen.values()) and (obstacle := why_no_sandbox()):
+        if not cluster and any(agent.is_confined for agent in chosen.values()) and (obstacle := why_no_sandbox()):
             job.tell(f"agents run unconfined, with your access to files, the rubric included: {obstacle}")
         if ours.feedback and ours.feedback_mode == "diagnosis" and not grader.endpoints:
             job.tell("a diagnosis needs a chat judge (--judge MODEL); the feedback names the requirements alone")
@@ -70,6 +70,8 @@ async def arun(
         await grade_into(results, grader, work, progress=progress)
     job.tell = tell or results.summary.warnings.append
     for runner in runners:
+        if cluster:
+            runner.count_workers_turns()
         runner.close()
     return results
 

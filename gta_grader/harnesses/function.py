@@ -15,6 +15,8 @@ from gta_grader.harnesses.agent import Agent, Attempt, CannotRun, Options, Turn
 Reply = str | Turn | None
 # Given the goal or the feedback, and the workspace.
 AgentFunction = Callable[[str, Path], Reply | Awaitable[Reply]]
+# The workspaces of the calls under way, those that were abandoned included.
+in_use: set[Path] = set()
 
 
 class Function(Agent):
@@ -31,7 +33,7 @@ class Function(Agent):
 
     async def turn(self, attempt: Attempt, message: str) -> Turn:
         try:
-            reply = await _in_daemon_thread(partial(self._function, message, attempt.workspace))
+            reply = await _in_daemon_thread(partial(self._function, message, attempt.workspace), attempt.workspace)
             reply = await reply if inspect.isawaitable(reply) else reply
         except CannotRun:
             raise
@@ -40,17 +42,23 @@ class Function(Agent):
         return reply if isinstance(reply, Turn) else Turn(final="" if reply is None else str(reply))
 
 
-def _in_daemon_thread(call: Callable[[], object]) -> Awaitable[object]:
+def _in_daemon_thread(call: Callable[[], object], workspace: Path) -> Awaitable[object]:
     """A thread cannot be ended, so one that passes the time limit must not keep the job from ending."""
     outcome: Future[object] = Future()
 
     def work() -> None:
-        if outcome.set_running_or_notify_cancel():
+        try:
             try:
-                outcome.set_result(call())
-            except BaseException as fault:
-                outcome.set_exception(fault)
+                reply = call()
+            finally:
+                in_use.discard(workspace)
+        except BaseException as fault:
+            outcome.set_exception(fault)
+        else:
+            outcome.set_result(reply)
 
+    outcome.set_running_or_notify_cancel()
+    in_use.add(workspace)
     threading.Thread(target=work, daemon=True).start()
     return asyncio.wrap_future(outcome)
 

@@ -1,15 +1,18 @@
 """A cluster's worker takes part in a `run` that another process has opened."""
 
+import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+import threading
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 from gta_grader.grading import Grader
 from gta_grader.grading.cluster.terms import KEY_IN_PLAN, Opener
 from gta_grader.grading.rounds import RunInRounds
+from gta_grader.harnesses import locks
 from gta_grader.harnesses.agent import Agent
 from gta_grader.harnesses.job import Job, RunSettings
 from gta_grader.harnesses.runner import Runner
@@ -19,7 +22,10 @@ from gta_grader.runtime.secrets import redact
 from gta_grader.suites import Suite, load_rubrics
 
 _LOGIN = re.compile(r"://[^/\s@:]*:[^/\s@]+@")
+# For an earlier job to end, in tenths of a second.
+_PATIENCE = 100
 _came_from: list[Path] = []
+_moving = threading.Lock()
 
 
 def opener_for(
@@ -38,22 +44,42 @@ def opener_for(
 async def _on_a_worker(
     project: Path, rubrics: Sequence[Path], agents: Mapping[str, Agent], out: Path, ours: RunSettings, grader: Grader
 ) -> AsyncIterator[tuple[Mapping[str, Task], Sequence[RunInRounds]]]:
-    with _visiting(project):  # Commands, options and the sandbox's view all start from it.
+    async with _visiting(project):  # Commands, options and the sandbox's view all start from it.
         suite = load_rubrics(rubrics)
         job = Job(suite, rubrics, out, ours, suite.warnings.append, agents.values(), is_guest=True)
         runs = [trial for name, agent in agents.items() for trial in Runner(name, agent, job).join(grader)]
-        async with job:
-            yield job.tasks, [*runs, *job.earlier_runs(agents)]
+        async with locks.as_a_worker(out):
+            grader.store.get(b"")  # Only a head that is still there answers, so any later one will see the lock.
+            async with job:
+                yield job.tasks, [*runs, *job.earlier_runs(agents)]
 
 
-@contextmanager
-def _visiting(folder: Path) -> Iterator[None]:
-    """A worker's next job may begin before this one has ended, so only the last to end goes back."""
-    _came_from.append(Path.cwd())
+@asynccontextmanager
+async def _visiting(folder: Path) -> AsyncIterator[None]:
+    """A process has one current folder, so only jobs with the same can share it. The last to end goes back."""
+    for _ in range(_PATIENCE):
+        if _arrive(folder):
+            break
+        await asyncio.sleep(0.1)
+    else:
+        raise InputError(f"it runs the agents of a job in {Path.cwd()}; start this one there, or once that has ended")
     try:
-        os.chdir(folder)
         yield
     finally:
-        home = _came_from.pop()
-        if not _came_from:
-            os.chdir(home)
+        with _moving:
+            home = _came_from.pop()
+            if not _came_from:
+                os.chdir(home)
+
+
+def _arrive(folder: Path) -> bool:
+    with _moving:
+        home = Path.cwd()
+        if _came_from and home != folder.resolve():
+            return False
+        try:
+            os.chdir(folder)
+        except OSError as error:
+            raise InputError(f"{folder}: {error.strerror}; every worker must share the job's current folder") from None
+        _came_from.append(home)
+        return True

@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,7 +15,7 @@ from pydantic.dataclasses import dataclass
 
 from gta_grader.evidence.snapshot import take_snapshot
 from gta_grader.grading.rounds import RunInRounds
-from gta_grader.harnesses import isolation, kept
+from gta_grader.harnesses import isolation, kept, locks
 from gta_grader.harnesses.agent import Agent, Environment
 from gta_grader.harnesses.feedback import Mode
 from gta_grader.harnesses.table import ENVIRONMENTS
@@ -26,6 +26,8 @@ from gta_grader.model.webarena.tasks import is_live
 from gta_grader.runtime.sandbox import remove_tree
 from gta_grader.runtime.store import key_of
 from gta_grader.suites import Suite
+
+_PARTING_SECONDS = 15
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +71,7 @@ class Job:
         *,
         is_guest: bool = False,
     ) -> None:
-        self._is_guest, needs_inputs = is_guest, not all(agent.is_step_by_step for agent in agents)
+        self.is_guest, needs_inputs = is_guest, not all(agent.is_step_by_step for agent in agents)
         self.tasks, self.rubrics, self.out, self.settings, self.tell = suite.tasks, rubrics, out, settings, tell
         self.secrets = isolation.secrets_of(suite)
         if settings.limit:
@@ -110,17 +112,22 @@ class Job:
         self._entered: set[Agent | Environment] = set()
 
     async def __aenter__(self) -> Self:
+        if not self.is_guest:
+            await locks.outwait_workers(self.out, self.tell)
         for folder in (self.desks, self.drafts):
-            if not self._is_guest:
+            if not self.is_guest:
                 remove_tree(folder)
                 self._stack.callback(remove_tree, folder)
-            folder.mkdir(mode=0o700, exist_ok=self._is_guest)
+            folder.mkdir(mode=0o700, exist_ok=self.is_guest)
         # An agent's home may hold its login.
         (self.out / ".state").mkdir(mode=0o700, exist_ok=True)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._stack.aclose()
+        async with self._stack:
+            if not self.is_guest:  # Work that is cleared away under an agent must not be kept as its own.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(locks.outwait_workers(self.out, self.tell), _PARTING_SECONDS)
 
     async def start(self, agent: Agent, task: Task) -> Environment | None:
         """Sets up the agent and the task's environment, each on first use."""

@@ -2,18 +2,21 @@
 
 import asyncio
 import re
+import shutil
 import time
 import uuid
 from collections import Counter
+from contextlib import nullcontext
 from functools import partial
 from itertools import count, product
 from pathlib import Path
 
+from gta_grader.evidence import limits
 from gta_grader.grading import Grader
 from gta_grader.grading.out_folder import replacing
 from gta_grader.grading.rounds import RunInRounds
-from gta_grader.harnesses import isolation, kept
-from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, Turn
+from gta_grader.harnesses import function, isolation, kept, locks, saved_keys
+from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, CannotRun, Turn
 from gta_grader.harnesses.feedback import compose_feedback
 from gta_grader.harnesses.job import Job
 from gta_grader.harnesses.kept import RunInfo, place_of, read_info
@@ -55,6 +58,8 @@ class Runner:
         self._failures_in_a_row = self._reused_rounds = 0
         self._exits: Counter[str] = Counter()
         self._example = ""
+        # A callable's thread on another worker cannot be ended, or even seen.
+        self._desk_mark = [uuid.uuid4().hex] if job.is_guest and isinstance(agent, function.Function) else []
 
     def open(self, grader: Grader) -> list[RunInRounds]:
         """Sets aside all that is out of date first, so that a job that is stopped leaves no mix of old and new."""
@@ -95,6 +100,17 @@ class Runner:
     def _trials(self, grader: Grader) -> list[RunInRounds]:
         return kept.open_kept(self.name, self._folder, self._job.tasks, play=partial(self._play, grader))
 
+    def count_workers_turns(self) -> None:
+        """What they would have told, going by the rounds that are kept."""
+        job, unconfined = self._job, 0
+        for trial, task in product(range(1, job.settings.trials + 1), job.tasks):
+            for number in range(1, job.settings.feedback + 2):
+                if (info := read_info(folder := self._folder / place_of(task, trial, number))) and not info.not_run:
+                    self._count_exit(info, folder)
+                    unconfined += self._agent.is_confined and info.isolation == "none"
+        if unconfined:
+            job.tell(f"{self.name}: {unconfined} turns ran unconfined, with access to the rubric: no sandbox worked")
+
     def close(self) -> None:
         if self._reused_rounds:
             self._job.tell(f"{self.name}: reused {self._reused_rounds} rounds of feedback")
@@ -102,7 +118,17 @@ class Runner:
             counts = ", ".join(f"{ending} ({number})" for ending, number in self._exits.most_common())
             self._job.tell(f"{self.name}: graded on what it left after exit {counts}; see {self._example}")
 
+    def _count_exit(self, info: RunInfo, folder: Path) -> None:
+        if info.exit:
+            self._exits[str(info.exit)] += 1
+            self._example = str(log if (log := folder / "log.txt").exists() else folder)
+
     async def _play(self, grader: Grader, trial: int, task: Task, number: int, before: TaskResult | None) -> None:
+        lock = self._job.drafts / f"{self._short_name(task, trial)}.lock"
+        async with locks.holding(lock) if self._job.is_guest else nullcontext():
+            await self._renew(grader, trial, task, number, before)
+
+    async def _renew(self, grader: Grader, trial: int, task: Task, number: int, before: TaskResult | None) -> None:
         message: str | None = task.goal
         earlier = None
         if before:
@@ -118,6 +144,15 @@ class Runner:
         if message:
             async with self._job.slots:
                 await self._take(task, trial, number, message, earlier)
+
+    def _short_name(self, task: Task, trial: int, *marks: str) -> str:
+        return key_of(self.name, task.id, str(trial), *marks).hex()[:12]
+
+    def _desk(self, task: Task, trial: int) -> Desk:
+        """The same in every round, unless a callable that was abandoned may still write there."""
+        name = self._short_name(task, trial, *self._desk_mark)
+        desks = (Desk(self._job.desks / f"{name}{'-' * n}", self._job.inputs[task.id], self._keys) for n in count())
+        return next(desk for desk in desks if desk.workspace not in function.in_use)
 
     def _key(self, task: Task, message: str, earlier: RunInfo | None) -> str:
         return key_of(earlier.key if earlier else self._identity, self._job.given[task.id], message).hex()
@@ -143,8 +178,7 @@ class Runner:
         return had_work
 
     async def _take(self, task: Task, trial: int, number: int, message: str, earlier: RunInfo | None) -> None:
-        job, place = self._job, place_of(task.id, trial, number)
-        desk = Desk(job.desks / key_of(self.name, task.id, str(trial)).hex()[:12], job.inputs[task.id], self._keys)
+        job, place, desk = self._job, place_of(task.id, trial, number), self._desk(task, trial)
         saved, draft = job.out / ".state" / self.name, job.drafts / uuid.uuid4().hex
         info = RunInfo(
             isolation="bubblewrap" if self._agent.is_confined and not why_no_sandbox() else "none",
@@ -158,11 +192,12 @@ class Runner:
             turn, seconds = await self._try(task, trial, number, message, desk, last)
             await asyncio.to_thread(unlock_tree, desk.root)
             await asyncio.to_thread(self._write, turn, desk, draft)
-            info.skipped = await asyncio.to_thread(desk.harvest, draft / "files", saved / place)
+            info.skipped = await asyncio.to_thread(self._harvest, desk, draft / "files", saved / place)
         except InputError:
             raise
         except Exception as fault:  # Ours: never a zero, and never the end of the job.
-            remove_tree(draft)
+            for half_made in (draft, saved / place, desk.root):
+                remove_tree(half_made)
             draft.mkdir()
             info.not_run = redact(describe(fault))
         else:
@@ -170,14 +205,12 @@ class Runner:
             info.exit, info.turn_seconds = turn.exit, round(seconds, 3)
             info.seconds = round(seconds + (before.seconds or 0), 3)
             info.cost = None if turn.cost is None or before.cost is None else turn.cost + before.cost
-            if turn.exit:
-                self._exits[str(turn.exit)] += 1
-                self._example = str(self._folder / place / ("log.txt" if turn.log else ""))
         if earlier:
             (draft / "feedback.txt").write_text(message, encoding="utf-8")
         (draft / "run.json").write_text(info.model_dump_json(indent=2, exclude_none=True), encoding="utf-8")
         _move(draft, self._folder / place)
         remove_tree(desk.root)
+        self._count_exit(info, self._folder / place)
 
     async def _try(
         self, task: Task, trial: int, number: int, message: str, desk: Desk, last: Path | None
@@ -199,7 +232,7 @@ class Runner:
                 seconds = time.monotonic() - began
 
         while True:
-            await asyncio.to_thread(desk.lay, last)
+            await asyncio.to_thread(self._lay, desk, last)
             attempt = Attempt(
                 task=task,
                 trial=trial,
@@ -214,6 +247,7 @@ class Runner:
             try:
                 environment, own = await self._job.start(self._agent, task), partial(play, attempt)
                 turn = await (environment.host(attempt, message, own) if environment else own(message))
+                _require_room(desk)
             except InputError:
                 raise
             except Exception:
@@ -225,6 +259,16 @@ class Runner:
                 self._failures_in_a_row = 0
                 return turn, seconds
 
+    def _lay(self, desk: Desk, last: Path | None) -> None:
+        desk.lay(last)
+        _require_room(desk)
+        saved_keys.put_back(desk.root, self._keys)
+
+    def _harvest(self, desk: Desk, files: Path, saved: Path) -> list[str]:
+        skipped = desk.harvest(files, saved)
+        saved_keys.take_out(saved, self._keys)
+        return skipped
+
     def _write(self, turn: Turn, desk: Desk, draft: Path) -> None:
         texts = {FINAL_MESSAGE: turn.final, **({"log.txt": redact(turn.log[-_LONGEST_LOG:])} if turn.log else {})}
         draft.mkdir()
@@ -233,6 +277,12 @@ class Runner:
             if isinstance(record, Path) and record.is_relative_to(desk.root) and record.resolve() != record:
                 continue
             (draft / name).write_bytes(desk.without_keys(record.read_bytes() if isinstance(record, Path) else record))
+
+
+def _require_room(desk: Desk) -> None:
+    """An agent that could not write its work has not failed at it."""
+    if shutil.disk_usage(desk.root.parent).free < limits.SPARE_BYTES:
+        raise CannotRun("the temporary disk is full; make room or set TMPDIR")
 
 
 def _move(source: Path, target: Path) -> None:

@@ -1,5 +1,6 @@
 """A real Dask scheduler, with worker processes on loopback."""
 
+import asyncio
 import json
 import os
 import signal
@@ -7,8 +8,11 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
+import psutil
 import pytest
 from distributed import Client, SchedulerPlugin
 
@@ -16,9 +20,10 @@ import gta_grader
 from gta_grader.cli import main
 from gta_grader.grading.cluster.outpost import _fetch_same
 from gta_grader.grading.cluster.terms import view_of
+from gta_grader.harnesses.guest import _visiting
 from gta_grader.model import CannotGrade, Checkpoint, Run, Submission, Task
 from tests.conftest import write_files
-from tests.support.batch import grade_arguments, write_batch
+from tests.support.batch import as_process, grade_arguments, write_batch
 from tests.support.chat_server import error, find_quoted
 
 KEY = "an-unusual-judge-key-0123"
@@ -78,19 +83,22 @@ def test_results_equal_those_of_one_machine_and_share_its_store(cluster, chat_se
 
 
 def test_the_cap_on_requests_holds_for_the_whole_cluster(cluster, chat_server):
-    in_flight, seen = [], []
+    in_flight, seen, is_full = [], [], threading.Event()
 
     def script(request):
         in_flight.append(request)
         seen.append(len(in_flight))
-        time.sleep(0.2)
+        if len(in_flight) < 6:
+            is_full.wait(30)
+        is_full.set()
+        time.sleep(0.1)
         in_flight.pop()
         return find_quoted(request)
 
     chat_server.script = script
     assert main(grade_arguments(chat_server, "--concurrency", "6", "--scheduler", cluster.address)) == 0
     # More than the workers' four threads, since a task that waits for the judge gives its thread up.
-    assert 4 < max(seen) <= 6
+    assert max(seen) == 6
 
 
 def test_no_key_reaches_the_scheduler_or_out(cluster, chat_server, monkeypatch, tmp_path):
@@ -140,6 +148,112 @@ def test_agents_run_on_the_workers(cluster, tmp_path):
     pids = {int(path.read_text().split()[-1]) for path in tmp_path.glob("pids/runs/*/*/final.txt")}
     assert pids
     assert pids <= {worker.pid for worker in cluster.worker_processes}
+
+
+class SlowAgent:
+    """It writes half of its work, and the rest once `go` exists. Only work that is written once and whole passes."""
+
+    def __init__(self, folder, scheduler):
+        self.go, self._mark = folder / "go", f"0.1{uuid.uuid4().int % 10**9}"
+        leaves = [{"id": "a", "check": {"type": "regex", "pattern": r"\Abegun ended\s*\Z"}}]
+        script = f"printf 'begun ' >> n.txt; until [ -e {self.go} ]; do sleep $1; done; printf ended >> n.txt; exit 4"
+        write_files(folder, {"one.json": json.dumps({"id": "t", "goal": "Go.", "checkpoints": leaves}), "a.sh": script})
+        self.arguments = ["run", "one.json", "--command", f"sh a.sh {self._mark}", "--judge", "none"]
+        self.arguments += ["--scheduler", scheduler]
+
+    def processes(self):
+        found = ((one, one.info["cmdline"] or [""]) for one in psutil.process_iter(["cmdline"]))
+        return [one for one, words in found if (words[0], words[-1]) == ("sh", self._mark)]
+
+    @contextmanager
+    def at_work(self):
+        def heed_ctrl_c():
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+        with subprocess.Popen(as_process(self.arguments), preexec_fn=heed_ctrl_c) as head:
+            try:
+                wait_for(self.processes)
+                yield head
+            finally:
+                head.kill()
+
+    def worker(self, cluster):
+        above = {parent.pid for parent in self.processes()[0].parents()}
+        return next(one for one in cluster.worker_processes if one.pid in above)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_agents_end_with_the_head_and_a_rerun_is_right(cluster, tmp_path, capsys, number):
+    agent = SlowAgent(tmp_path, cluster.address)
+    with agent.at_work() as head:
+        head.send_signal(number)
+        assert head.wait(30) == (130 if number == signal.SIGINT else -number)
+    wait_for(lambda: not agent.processes())
+    agent.go.touch()
+    assert main(agent.arguments) == 0
+    assert [one.score for one in gta_grader.Results("out")] == [10]
+    assert "after exit 4 (1)" in capsys.readouterr().err
+
+
+def test_a_rerun_waits_for_a_worker_that_is_still_in_the_last_job(cluster, tmp_path):
+    agent, notes = SlowAgent(tmp_path, cluster.address), []
+    with agent.at_work():
+        (worker := agent.worker(cluster)).send_signal(signal.SIGSTOP)
+
+    def tell(note):
+        notes.append(note)
+        worker.send_signal(signal.SIGCONT)
+        agent.go.touch()
+
+    try:
+        results = gta_grader.run("one.json", command=agent.arguments[3], out="out", judge="none", tell=tell)
+    finally:
+        worker.send_signal(signal.SIGCONT)
+    assert notes[0].startswith("waiting for a worker")
+    assert [one.score for one in results] == [10]
+
+
+def test_a_job_from_another_folder_does_not_move_a_busy_worker(tmp_path, monkeypatch):
+    monkeypatch.setattr("gta_grader.harnesses.guest._PATIENCE", 2)
+    first, second = tmp_path / "run/0", tmp_path / "run/1"
+
+    async def visit():
+        async with _visiting(first), _visiting(first):
+            with pytest.raises(gta_grader.InputError, match="once that has ended"):
+                async with _visiting(second):
+                    pass
+            assert Path.cwd() == first
+
+    asyncio.run(visit())
+    assert Path.cwd() == tmp_path
+
+
+@pytest.mark.needs("bwrap")
+def test_a_turn_whose_worker_is_lost_never_shares_its_workspace(tmp_path):
+    async def give_up(address, dask_scheduler):
+        await dask_scheduler.remove_worker(address, stimulus_id="test")
+
+    with cluster_in(tmp_path) as cluster:
+        agent = SlowAgent(tmp_path, cluster.address)
+        with agent.at_work() as head:
+            # The scheduler gives it up and hands the task on, while its agent is still at work.
+            (worker := agent.worker(cluster)).send_signal(signal.SIGSTOP)
+            (address,) = (name for name, keys in cluster.processing().items() if keys)
+            cluster.run_on_scheduler(give_up, address)
+            wait_for(lambda: len(list(tmp_path.glob("out/.state/.workers/*"))) == 2)
+            time.sleep(1)
+            assert all(worker.pid in {above.pid for above in one.parents()} for one in agent.processes())
+            worker.kill()
+            agent.go.touch()
+            assert head.wait(60) == 0
+    assert [one.score for one in gta_grader.Results("out")] == [10]
 
 
 def test_an_agents_key_is_refused_and_not_sent(cluster):

@@ -81,6 +81,61 @@ def test_a_full_disk_ends_the_job_with_a_message_and_keeps_what_was_stored(tmp_p
     assert len(chat_server.requests) <= TASKS + 2
 
 
+def on_a_small_disk(folder, megabytes, script):
+    """Runs a shell script for which `folder` is a disk of that size, and `$G` the grader."""
+    folder.mkdir()
+    walls = ["bwrap", "--dev-bind", "/", "/", "--size", str(int(megabytes * 2**20)), "--tmpfs", folder]
+    script = f"G='{' '.join(as_process([]))}'; {script}"
+    return subprocess.run([*walls, "sh", "-c", script], capture_output=True, text=True)
+
+
+def write_one_task(folder):
+    leaves = [{"id": "a", "requirement": "It is whole.", "check": {"type": "contains", "text": "ended"}}]
+    write_files(folder, {"one.json": json.dumps({"id": "t", "goal": "Go.", "checkpoints": leaves})})
+
+
+@pytest.mark.needs("bwrap")
+def test_a_disk_that_really_fills_keeps_its_verdicts(tmp_path, chat_server):
+    grade = " ".join(grade_arguments(chat_server, "--concurrency", "1", "--out", "disk/out"))
+    job = on_a_small_disk(tmp_path / "disk", 0.125, f"$G {grade}; echo $?; cp -r disk/out out")
+    assert (job.stdout, job.stderr[:15]) == ("2\n", "error: disk/out")
+    assert 1 < len(chat_server.requests) < TASKS
+    assert main(grade_arguments(chat_server)) == 0
+    assert root_score("out") == 7.5
+    assert len(chat_server.requests) <= TASKS + 2
+
+
+@pytest.mark.needs("bwrap")
+@pytest.mark.parametrize(("before", "out"), [("TMPDIR=$PWD/disk", "out"), ("", "disk/out")])
+def test_an_agent_without_room_for_its_work_is_not_scored_and_runs_again(tmp_path, before, out):
+    write_one_task(tmp_path)
+    command = "head -c 30000000 /dev/zero > big && echo ended > n.txt && rm big; cp n.txt big"
+    command = command if before else "head -c 30000000 /dev/zero > ~/big; echo ended > n.txt"
+    script = f"{before} $G run one.json --command '{command}' --judge none --out {out}; echo $?; cp -r {out} copy"
+    job = on_a_small_disk(tmp_path / "disk", 20, script)
+    assert job.stdout.endswith("3\n")
+    assert "disk is full" in job.stdout + job.stderr or "No space left" in job.stdout + job.stderr
+    assert [one.score for one in gta_grader.Results("copy")] == [None]
+    assert main(["run", "one.json", "--command", command, "--judge", "none", "--out", "copy"]) == 0
+    assert [one.score for one in gta_grader.Results("copy")] == [10]
+
+
+def test_a_run_that_is_killed_at_any_step_goes_on_rightly(tmp_path):
+    write_one_task(tmp_path)
+    write_files(tmp_path, {"a.sh": "[ $GTA_ROUND = 1 ] && echo $1 >> n.txt || echo ended >> n.txt"})
+    for step in range(1, 60, 3):
+        arguments = ["run", "one.json", "--command", f"sh a.sh {step}", "--feedback", "1", "--judge", "none"]
+        status = subprocess.run([sys.executable, "-c", KILLED_AT_STEP, str(step), *arguments]).returncode
+        assert main(arguments) == 0
+        kept = [(tmp_path / "out/runs/a" / place / "t/files/n.txt").read_text() for place in ("", "@round-2")]
+        assert kept == [f"{step}\n", f"{step}\nended\n"]
+        run = gta_grader.Results("out").runs["a"]
+        assert (run.metrics["root_score"], run.assisted[0].metrics["root_score"]) == (0, 10)
+        if not status:
+            break
+    assert 10 < step < 58
+
+
 def test_a_second_process_is_turned_away_and_the_first_finishes(chat_server):
     started, refused = threading.Event(), threading.Event()
     chat_server.script = lambda request: started.set() or (refused.wait(60) and find_quoted(request))

@@ -4,8 +4,10 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -156,6 +158,34 @@ def test_the_agents_key_is_taken_out_of_its_files(project, monkeypatch):
     run({"command": r"echo $MY_KEY > a.txt; printf '\0%s.' $MY_KEY > a.bin", "key_variable": "MY_KEY"})
     assert kept("echo/t", "files/a.txt") == "[redacted]\n"
     assert kept("echo/t", "files/a.bin") == "\0[redacted]          ."
+
+
+def test_the_saved_state_holds_no_key_and_the_next_round_finds_it_again(project, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "the-key-of-the-agent")
+    first, later = "echo $MY_KEY. > a.txt; echo $MY_KEY. > ~/login", '[ "$(cat ~/login)" = $MY_KEY. ] && echo done > b'
+    results = run({"command": first, "feedback_command": later, "key_variable": "MY_KEY"}, feedback=1)
+    assert results.runs["echo"].assisted[0].metrics["root_score"] == 10
+    assert kept("echo/@round-2/t", "files/a.txt") == "[redacted].\n"
+    files = [path for path in (project / "out").rglob("*") if path.is_file()]
+    assert sum(path.name == "login" for path in files) == 2
+    assert not [path for path in files if b"the-key-of" in path.read_bytes()]
+
+
+def test_a_callable_that_was_abandoned_cannot_write_in_the_next_round():
+    second_round, has_tried = threading.Event(), threading.Event()
+
+    def agent(message, workspace):
+        if message == "Do it.":
+            second_round.wait(30)
+            with suppress(OSError):
+                (workspace / "late.txt").write_text("done")
+            has_tried.set()
+        else:
+            second_round.set()
+            has_tried.wait(30)
+
+    assert run(agent, feedback=1, agent_timeout=0.5).runs["agent"].assisted[0].metrics["root_score"] == 0
+    assert has_tried.is_set()
 
 
 def test_locked_files_are_still_graded(project):

@@ -159,7 +159,8 @@ def test_a_compressed_reply_is_read_and_half_of_one_is_not():
     whole = reply(gzip.compress(b"ok"), "Content-Encoding: gzip")
     replies = [whole[:-5], whole]
     with serving(lambda connection, _: connection.sendall(replies.pop())) as port:
-        assert post(endpoint := Endpoint("m", f"http://127.0.0.1:{port}/v1")).content == b"ok"
+        endpoint = Endpoint("m", f"http://127.0.0.1:{port}/v1")
+        assert post(endpoint).content == b"ok"
         with pytest.raises(Passing):
             post(endpoint)
 

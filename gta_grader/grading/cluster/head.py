@@ -40,8 +40,8 @@ class Head:
         self._positions = {id(run): position for position, run in enumerate(runs)}
         self._job = f"gta-grader-{uuid.uuid4().hex}"
         settings = replace(grader.settings, base_url=None, judge_options={})
-        self._plan: bytes = cloudpickle.dumps(Plan(self._job, __version__, settings, _seats(grader), opener))
-        if without_known_keys(text := self._plan.decode("latin-1")) != text:
+        self._terms = Plan(self._job, "", __version__, settings, _seats(grader), opener)
+        if without_known_keys(text := cloudpickle.dumps(self._terms).decode("latin-1")) != text:
             raise InputError(KEY_IN_PLAN)
         self._services: dict[str, Callable[..., Awaitable[Any]]] = {
             "get": self._get,
@@ -60,6 +60,7 @@ class Head:
             await self._client
         except (OSError, ValueError) as error:
             raise InputError(f"{self._address}: no Dask scheduler answers there ({error})") from None
+        self._plan: bytes = cloudpickle.dumps(self._terms._replace(head=self._client.id))
         if not (threads := sum((await self._client.nthreads()).values())):
             logging.getLogger("gta_grader").warning("%s: waiting for its first worker", self._address)
         self.width = 2 * max(threads, _FEWEST_THREADS)
@@ -154,4 +155,4 @@ def _seats(grader: Grader) -> str | list[Endpoint]:
 
 
 def _lost(_: str) -> NoReturn:
-    raise NotRun("each worker that took this task died")
+    raise NotRun("each worker that took this task died, through it or another task beside it")

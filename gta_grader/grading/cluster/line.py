@@ -25,25 +25,38 @@ from gta_grader.runtime.throttle import Throttle
 class Line:
     """Safe across threads."""
 
-    def __init__(self, job: str, client: Client) -> None:
+    def __init__(self, job: str, head: str, client: Client) -> None:
         self._asks, self._answers = Queue(job, client), Queue(f"{job}-{uuid.uuid4().hex}", client)
+        self._client, self._head = client, head
         self._numbers = count(1)
         self._waiting: dict[int, Future[Any]] = {}
         self._lock = threading.Lock()
-        # Done once the job is over, or the head has gone silent.
+        # Done once the job is over, or the head is lost or silent.
         self.ended: Future[None] = Future()
         threading.Thread(target=self._listen, daemon=True).start()
+        client.subscribe_topic(head, self._hear_of_head)
+        for event in client.get_events(head):
+            self._hear_of_head(event)
         self.ask("get", []).result()  # The head now knows of this worker, and sends it pulses.
 
     def ask(self, service: str, *arguments: object) -> Future[Any]:
         with self._lock:
             if self.ended.done():
-                raise _gone()
+                raise gone()
             number = next(self._numbers)
             answer = self._waiting[number] = Future()
         answer.set_running_or_notify_cancel()
         self._asks.put(pickle.dumps(Ask(self._answers.name, number, service, arguments)))
         return answer
+
+    def _hear_of_head(self, event: tuple[float, dict[str, Any]]) -> None:
+        if event[1].get("action") == "remove-client" and not self.ended.done():
+            # In a thread, since Dask calls this on its event loop.
+            threading.Thread(target=self._hang_up, daemon=True).start()
+
+    def _hang_up(self) -> None:
+        with suppress(Exception):  # The line has ended meanwhile.
+            self._answers.put(pickle.dumps(Answer(is_last=True)))
 
     def _listen(self) -> None:
         with suppress(Exception):  # Silence, or the scheduler is lost.
@@ -53,8 +66,9 @@ class Line:
         with self._lock:
             self.ended.set_result(None)
         for waiting in self._waiting.values():
-            waiting.set_exception(_gone())
+            waiting.set_exception(gone())
         with suppress(Exception):
+            self._client.unsubscribe_topic(self._head)
             self._asks.close()
             self._answers.close()
 
@@ -63,7 +77,7 @@ class Line:
         return answer
 
 
-def _gone() -> InputError:
+def gone() -> InputError:
     return InputError("the worker lost its line to the process that started the job")
 
 

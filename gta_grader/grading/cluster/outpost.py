@@ -14,7 +14,7 @@ from typing import Any
 from distributed import get_client, secede
 
 from gta_grader import __version__
-from gta_grader.grading.cluster.line import HeadChat, HeadStore, Line
+from gta_grader.grading.cluster.line import HeadChat, HeadStore, Line, gone
 from gta_grader.grading.cluster.terms import Order, Plan, view_of
 from gta_grader.grading.grader import Grader
 from gta_grader.grading.job import grade_rounds
@@ -46,7 +46,7 @@ class _Outpost:
         plan: Plan = pickle.loads(sealed)
         if plan.version != __version__:
             raise InputError(f"it has gta-grader {__version__}; install {plan.version}, as here")
-        self._line = Line(plan.job, get_client())
+        self._line = Line(plan.job, plan.head, get_client())
         self._line.ended.add_done_callback(lambda _: _outposts.pop(sealed, None))
         self._opened: Future[tuple[Grader, Mapping[str, Task], Sequence[Run]]] = Future()
         threading.Thread(target=asyncio.run, args=(self._stay(plan),), daemon=True).start()
@@ -54,9 +54,11 @@ class _Outpost:
     def grade(self, order: Order) -> list[str]:
         opened, waiting = self._opened.result(), Future[None]()
         work = asyncio.run_coroutine_threadsafe(self._grade(order, waiting, *opened), self._loop)
-        either: list[Future[Any]] = [work, waiting]
-        if work not in wait(either, return_when=FIRST_COMPLETED).done:
+        endings: list[Future[Any]] = [work, self._line.ended]
+        if wait([waiting, *endings], return_when=FIRST_COMPLETED).done == {waiting}:
             secede()  # Dask may start another task, since this one now needs no core.
+        if work not in wait(endings, return_when=FIRST_COMPLETED).done or work.cancelled():
+            raise gone()
         return work.result()
 
     async def _stay(self, plan: Plan) -> None:
@@ -80,6 +82,8 @@ class _Outpost:
     async def _grade(
         self, order: Order, waiting: Future[None], grader: Grader, tasks: Mapping[str, Task], runs: Sequence[Run]
     ) -> list[str]:
+        if self._line.ended.done():
+            raise gone()
         _waiting.set(waiting)
         task = tasks.get(order.task)
         if not task or fingerprint(task) != order.rubric:

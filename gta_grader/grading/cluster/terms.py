@@ -35,6 +35,8 @@ class Seat(Endpoint):
 class Plan(NamedTuple):
     # Also the name of the queue that the head listens on.
     job: str
+    # The id of the head's client, under which the scheduler reports its loss.
+    head: str
     version: str
     settings: Settings
     judge: str | list[Endpoint]
