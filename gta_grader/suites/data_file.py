@@ -34,7 +34,7 @@ class DataFile:
 
     def where(self, route: Route = ()) -> str:
         """`file:line` of the value, or of the nearest one above it that exists."""
-        if "\n" not in self._text:
+        if self._is_one_line:
             return f"{self.path}:{self._first_line}"
         if self._is_json and len(self._text) > _LONGEST_WITH_LINES:
             return f"{self.path} at /{'/'.join(map(str, route))}"
@@ -71,6 +71,10 @@ class DataFile:
         yaml_text.load(self._text, self.path, self._first_line)
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
         raise InputError(f"{self.path}: the key {key!r} is given twice")
+
+    @cached_property
+    def _is_one_line(self) -> bool:
+        return "\n" not in self._text
 
     @cached_property
     def _root(self) -> "Node | None":

@@ -29,6 +29,7 @@ class Suite:
     _places: dict[str, tuple[Locator, dict[str, Route]]] = field(default_factory=dict)
     # For each remark: its warning's position and first wording, and how many more tasks it holds for.
     _remarks: dict[str, tuple[int, str, int]] = field(default_factory=dict)
+    _remarked: set[tuple[str, str]] = field(default_factory=set)
 
     def add(
         self,
@@ -53,8 +54,9 @@ class Suite:
 
     def remark(self, task_id: str, text: str, where: Locator) -> None:
         """Says what an import changed or left out: one warning for all the tasks that it holds for."""
-        if text in self.comments[task_id]:
+        if (task_id, text) in self._remarked:
             return
+        self._remarked.add((task_id, text))
         self.comments[task_id].append(text)
         if text not in self._remarks:
             self.warnings.append(f"{where(())}: {text}")
