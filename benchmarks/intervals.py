@@ -65,6 +65,12 @@ SCENARIOS = {
     "leaves": Scenario(lambda rng, fit, size: _passes(rng, _CDF(fit), size)),
     "tool calls": Scenario(_calls),
     "5 groups": Scenario(lambda rng, fit, size: (_clipped(0.5 + 0.3 * fit), 1), groups=_GROUPS),
+    "7% zeros": Scenario(lambda rng, fit, size: (0 if fit < -1.476 else _clipped(rng.gauss(0.9, 0.06)), 1)),
+    # Added after the method was fixed, and never used to choose it.
+    "4 checks": Scenario(lambda rng, fit, size: (_passes(rng, _CDF(0.6 + fit), 4)[0] / 4, 1)),
+    "rare lows": Scenario(lambda rng, fit, size: (_clipped(rng.gauss(0.2 if fit < -1.34 else 0.8, 0.07)), 1)),
+    "rare highs": Scenario(lambda rng, fit, size: (_clipped(rng.gauss(0.9 if fit > 1.645 else 0.3, 0.1)), 1)),
+    "bad spells": Scenario(lambda rng, fit, size: _passes(rng, 0.3 if fit < -1.28 else 0.95, size)),
 }
 
 

@@ -87,9 +87,13 @@ class RunTally:
         if task.scoring and result.published:
             group = task.tags[0] if task.tags and RULES[task.scoring].of_group else ""
             self._published[task.scoring].setdefault(group, []).append(result.published)
-        self._flags.update({flag.kind for flag in result.flags})
-        self._flags.update(flag for one in result.checkpoints for flag in one.flags)
-        self._stages.update(one.stage.name for one in result.checkpoints if one.stage)
+        for kind in {flag.kind for flag in result.flags}:
+            self._flags[kind] += 1
+        for one in result.checkpoints:
+            if one.flags:
+                self._flags.update(one.flags)
+            if one.stage:
+                self._stages[one.stage.name] += 1
         self._has_effort |= result.effort is not None
 
     def add_later(self, task: Task, rounds: Sequence[TaskResult]) -> None:

@@ -1,7 +1,7 @@
 """A metric over a sample of tasks, from 0 to 1, and its 95% interval."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import fsum, sqrt
 from typing import NamedTuple
 
@@ -63,21 +63,21 @@ class Rate:
         """
         if self.tasks < 2:
             return None
-        variances, squared_weights = [], []
-        for entry, count in self._counts.items():
-            low, high = self.pull(entry)
-            variances.append(count * max(high, -low) ** 2)
-            squared_weights.append(count * self.weight(entry) ** 2)
-        concentration = fsum(squared_weights)
-        spread = Z**2 * concentration
+        pulls = [(count, *self.pull(entry)) for entry, count in self._counts.items()]
+        concentration = fsum(count * self.weight(entry) ** 2 for entry, count in self._counts.items())
+        variance = fsum(count * max(high, -low) ** 2 for count, low, high in pulls)
+        student = critical_t(self.freedom(concentration)) ** 2 * variance
         low, high = self._bounds
+        spread = widest = Z**2 * concentration
         if (of_passes := min(low * (1 - low), high * (1 - high))) > 0:
-            spread = min(spread, critical_t(self.freedom(concentration)) ** 2 * fsum(variances) / of_passes)
-        # A few tasks may well hold none of a rare kind, such as a crash among good scores.
+            spread = min(widest, student / of_passes)
+        # Where a few tasks lie far to one side, the true rate may well be on that side, with more of them.
+        down, up = ((lean + sqrt(lean**2 + (1 + widest) * student)) / (1 + widest) for lean in _leans(pulls))
+        least = max(min(score_interval(low, spread)[0], low - down), score_interval(low, widest)[0])
+        most = min(max(score_interval(high, spread)[1], high + up), score_interval(high, widest)[1])
+        # And a few tasks may hold none of a rare kind, such as a crash among good scores.
         unseen = _UNSEEN / (self.tasks + _UNSEEN)
-        least = min(score_interval(low, spread)[0], low * (1 - unseen))
-        most = max(score_interval(high, spread)[1], high + (1 - high) * unseen)
-        return scale * least, scale * most
+        return scale * min(least, low * (1 - unseen)), scale * max(most, high + (1 - high) * unseen)
 
     def of_task(self, entry: Entry) -> tuple[float, float]:
         return self._low(entry) / entry.of, entry.high / entry.of
@@ -107,6 +107,19 @@ class Rate:
 
     def _low(self, entry: Entry) -> float:
         return 0.0 if self._may_be_zero else entry.low
+
+
+def _leans(pulls: Sequence[tuple[int, float, float]]) -> tuple[float, float]:
+    """The most that skew can move the centre of a score interval, down and up.
+
+    As the rate moves, its variance grows by the third moment over the second; Wilson's interval is this for passes.
+    """
+    second = fsum(count * max(low, -high, 0) ** 2 for count, low, high in pulls)
+    down, up = -min(low for _, low, _ in pulls), max(high for _, _, high in pulls)
+    if second:
+        down = min(down, -fsum(count * low**3 for count, low, _ in pulls) / second)
+        up = min(up, fsum(count * high**3 for count, _, high in pulls) / second)
+    return Z**2 * max(down, 0) / 2, Z**2 * max(up, 0) / 2
 
 
 def score_interval(rate: float, spread: float) -> tuple[float, float]:

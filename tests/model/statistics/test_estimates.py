@@ -67,6 +67,12 @@ def test_the_room_for_unseen_zeros_is_jeffreys_limit(tasks, jeffreys):
     assert 1 - Rate([entry(0.9)] * tasks).interval(1)[0] / 0.9 == pytest.approx(jeffreys, rel=0.03)
 
 
+def test_one_zero_among_high_scores_leaves_room_for_several_more():
+    low, high = Rate([entry(0.9)] * 49 + [entry(0)]).interval(1)
+    assert low < 0.9 * (1 - 4 / 50)
+    assert high < 0.93
+
+
 def test_leaves_that_pass_together_count_as_one():
     together = Rate(entry(50 * (task < 5), of=50) for task in range(20))
     assert together.interval(100) == pytest.approx((11.19, 46.87), abs=0.005)
