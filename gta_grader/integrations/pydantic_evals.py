@@ -18,7 +18,7 @@ from gta_grader.integrations.core import Scorer, Work, reward_of
 class Checkpoints(Evaluator[object, object, object]):
     """Scores each case from 0 to 1 against the task that has its name, and asserts that it passes.
 
-    An output is the final message, a Path to the deliverables, or a Work. Any other is the final message as JSON.
+    An output is the final message, Paths to the deliverables, or a Work. Any other is the final message as JSON.
     """
 
     rubrics: str | Path | list[str]
@@ -48,8 +48,9 @@ def _as_work(output: object) -> Work:
     """Text is never taken for a path, since an agent wrote it."""
     if isinstance(output, Work):
         return output
-    if isinstance(output, os.PathLike):
-        return Work(files=output)
+    paths = output if isinstance(output, list | tuple | set) else [output]
+    if paths and all(isinstance(one, os.PathLike) for one in paths):
+        return Work(files=paths)
     if isinstance(output, str) or output is None:
         return Work(final=output or "")
     return Work(final=to_json(output, indent=2).decode())

@@ -5,7 +5,7 @@ from typing import Any
 from gta_grader.api.common import PathLike
 from gta_grader.api.results import ShownResult
 from gta_grader.integrations.core import Paths, Scorer, Work, not_graded
-from gta_grader.model import is_pass
+from gta_grader.model import FULL_MARKS, InputError, is_pass
 
 
 def assert_graded(
@@ -23,6 +23,8 @@ def assert_graded(
     Where ungraded leaves leave that open, it raises CannotGrade: not a skip, which would leave CI green.
     """
     __tracebackhide__ = True
+    if at_least is not None and not 0 <= at_least <= FULL_MARKS:
+        raise InputError(f"at_least is a score from 0 to 10, not {at_least}")
     result = Scorer(rubrics, **options).grade(Work(final=final, files=files, trace=trace), task)
     if at_least is None or result.is_left_out:
         is_met, wanted = result.success, "a pass"

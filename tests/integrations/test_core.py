@@ -85,7 +85,8 @@ def test_a_final_message_in_an_unreadable_trace_is_not_a_zero(rubrics, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("at_least", "raised"), [(5, None), (5.1, CannotGrade), (10, CannotGrade), (10.1, AssertionError)]
+    ("at_least", "raised"),
+    [(5, None), (5.1, CannotGrade), (10, CannotGrade), (70, InputError), (float("nan"), InputError)],
 )
 def test_the_assertion_decides_only_what_the_bounds_decide(at_least, raised, tmp_path):
     tree = "[{id: a, check: {type: contains, text: fig}}, {id: b, requirement: It reads well.}]"
@@ -95,6 +96,11 @@ def test_the_assertion_decides_only_what_the_bounds_decide(at_least, raised, tmp
             assert_graded(rubric, final="fig", at_least=at_least, judge="none")
     else:
         assert assert_graded(rubric, final="fig", at_least=at_least, judge="none").bounds == (5, 10)
+
+
+def test_a_score_below_the_mark_fails_the_assertion(rubrics):
+    with pytest.raises(AssertionError, match=r"wanted at least 2\.6; file: 2\.50"):
+        assert_graded(rubrics, final="done", task="file", at_least=2.6, judge="none")
 
 
 def test_pytest_prints_the_failing_tree(rubrics, tmp_path):

@@ -19,9 +19,9 @@ def test_an_output_may_be_text_data_a_path_or_work(rubrics, judge, tmp_path):
     write_files(tmp_path / "work", {"notes/report.md": "Total 4150"})
     folder = tmp_path / "work"
     outputs = {"text": str(folder), "data": {"state": "done"}, "path": folder, "work": Work(final="done", files=folder)}
-    cases = evaluate(rubrics, outputs | {"nothing": None}, task="file", judge=judge)
-    assert [case.scores["rubric"].value for case in cases] == [0, 0.25, 0.75, 1, 0]
-    assert [case.assertions["rubric_passed"].value for case in cases] == [False, False, True, True, False]
+    cases = evaluate(rubrics, outputs | {"nothing": None, "paths": [folder]}, task="file", judge=judge)
+    assert [case.scores["rubric"].value for case in cases] == [0, 0.25, 0.75, 1, 0, 0.75]
+    assert [case.assertions["rubric_passed"].value for case in cases] == [False, False, True, True, False, True]
     assert "FAIL total" in cases[1].scores["rubric"].reason
 
 
