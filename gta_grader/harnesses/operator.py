@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack, closing
 from dataclasses import replace
@@ -33,6 +34,8 @@ from gta_grader.web.operator.tree import Candidate
 _TRACE = "trace.jsonl"
 # The run's own limit on turns at once is what counts.
 _MOST_REQUESTS = 256
+# One request that has taken this share of the turn's time is not being answered.
+_HANGING_SHARE = 0.5
 
 
 class OperatorOptions(Options, SearchSettings):
@@ -48,17 +51,23 @@ class OperatorOptions(Options, SearchSettings):
 
 
 class _Client(ChatClient):
-    """Knows whether the requests under way have had to be sent again."""
+    """Knows whether the requests under way have had to be sent again, or hang."""
 
     _asked = _repeats_settled = 0
+    # Seconds for which the requests that were cancelled had waited, at most.
+    _abandoned_after = 0.0
 
-    @property
-    def is_failing(self) -> bool:
-        return self.meter.usage.requests - self._asked > self._repeats_settled
+    def is_failing(self, patience: float) -> bool:
+        return self.meter.usage.requests - self._asked > self._repeats_settled or self._abandoned_after > patience
 
     async def complete(self, messages: Sequence[Json], *, expected_output: int, **parameters: object) -> Completion:
         self._asked += 1
-        completion = await super().complete(messages, expected_output=expected_output, **parameters)
+        began = time.monotonic()
+        try:
+            completion = await super().complete(messages, expected_output=expected_output, **parameters)
+        except asyncio.CancelledError:
+            self._abandoned_after = max(self._abandoned_after, time.monotonic() - began)
+            raise
         self._repeats_settled = max(self.meter.usage.requests - self._asked, self._repeats_settled)
         return completion
 
@@ -98,6 +107,8 @@ class Operator(Agent):
             reward = ChecklistReward(judge, goal, options, stack.enter_context(closing(Store())), self._library)
             search = TreeSearch(session, proposer, reward, options, self._ask if options.ask_before_writing else None)
             answer, ending = await _within(attempt.seconds, search, (actor, judge))
+        if proposer.silence:
+            raise CannotRun(f"the model gave no reply that could be read: {proposer.silence}")
         search.tree.goal, search.tree.checklist = goal, reward.checklist
         usage = Usage()
         for client in (actor, judge):
@@ -138,7 +149,7 @@ async def _within(seconds: float, search: TreeSearch, clients: Sequence[_Client]
     except TimeoutError:
         if not limit.expired():
             raise
-        if any(client.is_failing for client in clients):
+        if any(client.is_failing(seconds * _HANGING_SHARE) for client in clients):
             raise CannotRun("the time ran out while the model's server was failing") from None
         search.tree.ending = "out of budget"
         return None, TIMED_OUT

@@ -19,6 +19,7 @@ _PLAIN, _EXAMPLES, _REPHRASED = _VARIANTS = range(3)
 _EXPECTED_OUTPUT = 300
 _SHORTEST_PAGE = 1_000
 _SHRINK = 0.6
+_ESCAPED = "&lt;"
 
 
 class ModelProposer:
@@ -32,6 +33,8 @@ class ModelProposer:
         self._rephrasing: str | None = None
         # Characters of a page that are sent, once the server has found one too long.
         self._room: int | None = None
+        # Why no step has had any reply, such as too low an output limit. Empty once one has.
+        self.silence: str | None = None
 
     async def propose(self, node: Node, variant: int, rejected: Sequence[Rejection]) -> Proposal:
         settings, sight = self._settings, node.sight
@@ -54,9 +57,13 @@ class ModelProposer:
         }
         opening = [{"role": "system", "content": render("instructions")}]
         try:
-            return parse_reply(await self._ask(opening, sight, lambda page: render("step", page=page, **values)))
+            reply = await self._ask(opening, sight, lambda page: render("step", page=page, **values))
         except BadReply as fault:
+            self.silence = str(fault) if self.silence is None else self.silence
             raise Malformed(str(fault)) from None
+        self.silence = ""
+        # The prompt writes "<" so, and models copy it. Only where the source does too can that be meant.
+        return parse_reply(reply if _ESCAPED in self._goal or _ESCAPED in sight.text else reply.replace(_ESCAPED, "<"))
 
     async def _rephrase(self, start: Sight) -> str:
         try:

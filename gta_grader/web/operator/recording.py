@@ -45,7 +45,8 @@ class Recording:
         tokens = {name: getattr(usage, name) for name in ("input_tokens", "cached_tokens", "output_tokens")}
         search = asdict(replace(tree, counts=dict(tree.counts)))
         self._add("end", answer=answer, replies=usage.requests, usage=tokens, cost=cost, search=search)
-        return redact("".join(f"{json.dumps(one, ensure_ascii=False)}\n" for one in self._records)).encode()
+        lines = "".join(f"{json.dumps(one, ensure_ascii=False)}\n" for one in self._records)
+        return redact(lines).encode(errors="replace")
 
     def _add(self, kind: str, **fields: object) -> None:
         self._records.append({"type": kind, "time": datetime.now(UTC).isoformat(timespec="milliseconds"), **fields})

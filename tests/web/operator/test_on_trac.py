@@ -50,7 +50,8 @@ def next_call(text):
 
 def model(request):
     if request.leaves:
-        score = 0 if "Storage" in request.evidence.partition("Next action")[2] else 5
+        action = request.evidence.partition("Next action")[2]
+        score = 10 if "stop(" in action else 0 if "Storage" in action else 5
         return {"verdicts": [verdict(name, score) for name in request.leaves]}
     if "This is step" in request.text:
         return f"Summary: Seen.\nReason: Because.\nAction: {next_call(request.text)}"
