@@ -18,6 +18,8 @@ _USES = 100
 _PURPOSE = "Running an agent on a web page"
 _FORGET = "localStorage.clear(); sessionStorage.clear(); window.name = ''"
 _CLEANING_SECONDS = 5
+# Some pages choose their layout by it, and `narrow` would give it away.
+_OUTER_SIZE = "window.outerWidth = {width}; window.outerHeight = {height};\n"
 
 
 @cache
@@ -54,17 +56,20 @@ class Chromium:
             timezone_id="UTC",
             **options,
         )
-        await context.add_init_script(script(init_script))
+        await context.add_init_script(_OUTER_SIZE.format_map(viewport) + script(init_script))
         return context
 
     async def _launch(self) -> "Browser":
         return await launch(self._playwright, _PURPOSE, offline=False, flags=self._flags)
 
 
-async def minimize(session: "CDPSession") -> None:
-    """Even headless, Chromium draws its window. Minimized it saves a third of the CPU, and the page cannot tell."""
+async def narrow(session: "CDPSession") -> None:
+    """Even headless, Chromium draws its window. A sliver of one saves a quarter of the CPU, and keeps the viewport.
+
+    A page of which nothing is drawn, as in a minimized window, would get only one animation frame a second.
+    """
     window = (await session.send("Browser.getWindowForTarget"))["windowId"]
-    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"windowState": "minimized"}})
+    await session.send("Browser.setWindowBounds", {"windowId": window, "bounds": {"width": 8, "height": 300}})
 
 
 class Tabs(Chromium):
@@ -101,5 +106,5 @@ class Tabs(Chromium):
     async def _new(self) -> "Page":
         context = await self.new_context(VIEWPORT, "page.js")
         page = await context.new_page()
-        await minimize(await context.new_cdp_session(page))
+        await narrow(await context.new_cdp_session(page))
         return page

@@ -1,12 +1,11 @@
 """One Chromium, and in it a session for each task."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gta_grader.model import CannotGrade, InputError
 from gta_grader.web.browsing.addresses import is_within
@@ -14,8 +13,10 @@ from gta_grader.web.browsing.gate import FLAGS, Gates, proxy_for
 from gta_grader.web.browsing.live_tab import ActionFailed
 from gta_grader.web.browsing.matching import Mismatch
 from gta_grader.web.browsing.replay import Replay, checkpoints_in
+from gta_grader.web.browsing.spare import Spare, state_of
+from gta_grader.web.browsing.stragglers import Stragglers
 from gta_grader.web.browsing.terms import Action, Effect, Gating, Restoration, Sight, Sites, Step, StorageState
-from gta_grader.web.browsing.window import ACTION_SECONDS, BLANK, Window
+from gta_grader.web.browsing.window import BLANK, Window
 from gta_grader.web.tabs import Chromium
 
 if TYPE_CHECKING:
@@ -27,7 +28,6 @@ VIEWPORT: "ViewportSize" = {"width": 1280, "height": 720}
 _ONE_PROCESS_A_TAB = "--disable-site-isolation-trials"
 # With no toolbar to update, a page load takes less CPU time.
 _NO_TOOLBAR = ("--kiosk", "--animation-duration-scale=0")
-_PARKING_SECONDS = 5
 
 
 class Browser(Chromium):
@@ -78,9 +78,9 @@ class Session:
     def __init__(self, window: Window, open_window: Callable[[StorageState], Awaitable[Window]]) -> None:
         self.sites = window.gate.sites
         self._window = window
-        self._open_window = open_window
-        # A blank window with a warm process and cache, and what its sites have stored in it.
-        self._spare: tuple[Window, object] | None = None
+        self._spare = Spare(open_window)
+        self._stragglers = Stragglers()
+        window.report_to(self._stragglers)
 
     @property
     def page(self) -> "Page":
@@ -130,21 +130,23 @@ class Session:
             starts, compare = [len(path)], False  # It leaves the page, whatever its state.
         replay, blocked, cause = Replay(compare, gate), 0, ""
         with _as_our_failure():
-            state = await _state_of(self._window)
+            state = await state_of(self._window)
             for start in starts:
-                window = await self._take_spare(state)
+                window = await self._spare.take(state)
                 try:
                     live, carried = await replay.run(window, steps[start:])
                 except (Mismatch, ActionFailed) as mismatch:
                     blocked, cause = blocked + window.gate.blocked, str(mismatch)
-                    await self._park(window)
+                    await self._spare.park(window)
                 except BaseException:
                     await window.close()
                     raise
                 else:
                     window, self._window = self._window, window
+                    window.report_to(Stragglers())
+                    self._window.report_to(self._stragglers)
                     blocked += self._window.gate.blocked
-                    await self._park(window, state)
+                    await self._spare.park(window, state)
                     return Restoration(
                         sight=live, action=carried, start=start, replayed=replay.replayed, blocked=blocked
                     )
@@ -152,51 +154,7 @@ class Session:
 
     async def close(self) -> None:
         await self._window.close()
-        if self._spare:
-            await self._spare[0].close()
-
-    async def _take_spare(self, state: StorageState) -> Window:
-        spare, self._spare = self._spare, None
-        if spare is None:
-            return await self._open_window(state)
-        window, stored = spare
-        if stored != _stored(state):
-            await window.close()
-            return await self._open_window(state)
-        await window.context.clear_cookies()
-        await window.context.add_cookies(state["cookies"])
-        window.gate.blocked = 0
-        return window
-
-    async def _park(self, window: Window, state: StorageState | None = None) -> None:
-        """Keeps it for the next restore, if it can be made as good as new: that costs a fraction of a new one."""
-        from playwright.async_api import Error
-
-        tab = window.active
-        # Session storage can be cleared only for the origin on show.
-        has_one_origin = len(tab.origins) == 1 and tab.page.url.startswith("http")
-        if has_one_origin and window.context.pages == [tab.page] and not window.gate.openings:
-            with suppress(Error, TimeoutError):
-                async with asyncio.timeout(_PARKING_SECONDS):
-                    state = state or await _state_of(window)
-                    await tab.evaluate("addEventListener('pagehide', () => { sessionStorage.clear(); name = '' })")
-                    await tab.page.goto(BLANK, wait_until="commit")
-                    tab.origins.clear()
-                    tab.notices.clear()
-                    self._spare = window, _stored(state)
-                    return
-        await window.close()
-
-
-async def _state_of(window: Window) -> StorageState:
-    try:
-        return await asyncio.wait_for(window.context.storage_state(indexed_db=True), ACTION_SECONDS)
-    except TimeoutError:
-        raise CannotGrade(f"The browser did not give its cookies and storage in {ACTION_SECONDS} s") from None
-
-
-def _stored(state: StorageState) -> list[Any]:
-    return [origin for origin in state["origins"] if origin["localStorage"] or origin.get("indexedDB")]
+        await self._spare.close()
 
 
 def _read_state(path: Path) -> StorageState:

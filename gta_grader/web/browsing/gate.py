@@ -7,6 +7,7 @@ its sites, so that what is never paused cannot leave them either.
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -41,6 +42,9 @@ class Passage:
     writes: list[Request] = field(default_factory=list)
     # Where it would have taken a tab, off the sites.
     refused: list[str] = field(default_factory=list)
+    # Whether a reload or a step through history would have sent a form again.
+    has_resent: bool = False
+    has_written: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class Gate:
@@ -51,19 +55,36 @@ class Gate:
         self.passage: Passage | None = None
         self.openings = 0
         self.blocked = 0
+        # Is told of each write that is stopped and blamed on no action, beacons aside.
+        self.on_stray: Callable[[Request], None] = lambda _: None
+        # The frames that are being reloaded, or moved through their history.
+        self._returning: set[str] = set()
 
-    def admits(self, request: Request, kind: str, tab: str, *, is_top: bool = False, body: str = "") -> bool:
+    def note_navigation(self, event: dict[str, Any]) -> None:
+        self._returning.discard(event["frameId"])
+        if event["navigationType"].startswith(("reload", "restore", "history")):
+            self._returning.add(event["frameId"])
+
+    def admits(self, request: Request, kind: str, tab: str = "", frame: str = "", body: str = "") -> bool:
         passage = self.passage if self.passage and tab not in self.passage.bystanders else None
         if kind != "WebSocket" and not is_within(self.sites, request.url):
-            if passage and is_top and kind == "Document":
+            if passage and frame == tab and kind == "Document":
                 passage.refused.append(request.url)
             return False
         if self.openings or not may_write(self.sites, request, body):
             return True
-        if passage and kind not in _BEACONS:
-            passage.writes.append(request)
-            if passage.gating == "send":
-                return True
+        # A person would be asked first. Headless, Chromium just posts the form again.
+        if kind == "Document" and frame in self._returning and request.method == "POST":
+            if passage and frame == tab:
+                passage.has_resent = True
+        elif kind not in _BEACONS:
+            if passage is None:
+                self.on_stray(request)
+            else:
+                passage.writes.append(request)
+                passage.has_written.set()
+                if passage.gating == "send":
+                    return True
         self.blocked += 1
         return False
 
@@ -72,7 +93,7 @@ class Gate:
         server = socket.connect_to_server()
 
         def forward(message: str | bytes) -> None:
-            if self.admits(Request("SEND", socket.url), "WebSocket", ""):
+            if self.admits(Request("SEND", socket.url), "WebSocket"):
                 server.send(message)
 
         socket.on_message(forward)
@@ -115,7 +136,7 @@ class Gates:
         with suppress(Error):  # The tab may close at any moment.
             gate, tab = await self._owner(frame)
             if gate:
-                is_admitted = gate.admits(request, kind, tab, is_top=frame == tab, body=asked.get("postData", ""))
+                is_admitted = gate.admits(request, kind, tab, frame, asked.get("postData", ""))
             else:
                 is_admitted = not any(may_write(one.sites, request) for one in self._by_context.values())
             if is_admitted:

@@ -12,6 +12,7 @@ from gta_grader.web.tabs import script
 _KEYS = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete"}
 _KEYS |= {way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")}
 _KEYS |= {key.lower(): key for key in (*_KEYS.values(), "Alt", "Shift", "Tab", "Space", "Backspace", "Home", "End")}
+_KEYS |= {"pageup": "PageUp", "pagedown": "PageDown"}
 
 
 async def act_on(tab: LiveTab, nodes: Sequence[Node], action: Action) -> None:

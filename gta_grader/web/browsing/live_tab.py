@@ -1,6 +1,7 @@
 """One open tab: its history, what it is waiting for, and when it has settled."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
@@ -29,11 +30,13 @@ class ActionFailed(Exception):
 
 
 class LiveTab:
-    def __init__(self, page: "Page", session: "CDPSession", tab_id: str) -> None:
+    def __init__(self, page: "Page", session: "CDPSession", target: dict[str, Any]) -> None:
         self.page = page
         self.session = session
         # Also the id of its top frame.
-        self.id = tab_id
+        self.id: str = target["targetId"]
+        # The id of the tab that opened it, if its scripts can work in that one.
+        self.opener: str | None = target.get("openerId") if target["canAccessOpener"] else None
         # History from before a restore, which the browser does not have.
         self.earlier: list[str] = []
         # Dialogs and downloads since the last observation.
@@ -42,6 +45,8 @@ class LiveTab:
         self.unanswered: list[str] = []
         self.origins: set[str] = set()
         self.has_crashed = False
+        # Whether another document has come since the latest action began.
+        self.has_moved = False
         self._deadlines: dict[object, float] = {}
         # Requests that start after this are not waited for, or a page that polls would never settle.
         self._patience = 0.0
@@ -52,7 +57,7 @@ class LiveTab:
         page.on("response", self._on_response)
         page.on("requestfinished", self.stop_waiting)
         page.on("requestfailed", self._on_failure)
-        page.on("download", lambda download: self._notice("download", download.suggested_filename))
+        page.on("download", lambda download: self.notice("download", download.suggested_filename))
         page.on("crash", self._on_crash)
         page.on("close", lambda _: self._news.set())
         session.on("Page.frameRequestedNavigation", lambda _: self._news.set())
@@ -79,28 +84,33 @@ class LiveTab:
         await self.session.send("Page.resetNavigationHistory")
         self.earlier = earlier
 
-    async def go_by(self, steps: int) -> None:
+    async def go_by(self, steps: int, would_resend: Callable[[], bool]) -> None:
+        """The answer to a form is loaded anew by its URL."""
         entries, position = await self.history()
-        if 0 <= position + steps < len(entries):
-            await self.session.send("Page.navigateToHistoryEntry", {"entryId": entries[position + steps]["id"]})
+        if 0 <= (goal := position + steps) < len(entries):
+            await self.session.send("Page.navigateToHistoryEntry", {"entryId": entries[goal]["id"]})
+            await self.settle()
+            if would_resend():
+                await self.start_at(entries[goal]["url"], [*self.earlier, *(one["url"] for one in entries[:goal])])
         elif steps < 0 and self.earlier:
             await self.start_at(self.earlier[-1], self.earlier[:-1])
         else:
             raise ActionFailed(f"there is no {'earlier' if steps < 0 else 'later'} page")
 
-    async def begin_action(self) -> None:
+    async def begin_action(self, *, is_patient: bool) -> None:
         """Holds the page's timers, and lets the posts that they have already made meet the closed gate."""
         self._patience = 0
-        await self._watch("begin")
+        await self._watch(f"begin({json.dumps(is_patient)})")
         self._deadlines = dict.fromkeys(self._posts, monotonic() + _BODY_SECONDS)
         await self._wait()
         self._posts.clear()
         self.unanswered.clear()
+        self.has_moved = False
         self._patience = monotonic() + _LOAD_SECONDS
 
     async def end_action(self) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._watch("end"), _BUSY_SECONDS)
+            await asyncio.wait_for(self._watch("end()"), _BUSY_SECONDS)
 
     async def settle_as_new(self) -> None:
         """For a pop-up, which began to load before anyone listened."""
@@ -117,7 +127,13 @@ class LiveTab:
         until = monotonic() + _BUSY_SECONDS
         while True:
             self._news.clear()
-            await self._watch("quiet")
+            # News ends the spell at once. In a navigation, it would be kept in the new page before that has loaded.
+            spell = [asyncio.create_task(one) for one in (self._watch("quiet()"), self._news.wait())]
+            try:
+                await asyncio.wait(spell, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for one in spell:
+                    one.cancel()
             if not self._news.is_set() or self.page.is_closed():
                 return
             await self._wait()
@@ -128,7 +144,7 @@ class LiveTab:
         from playwright.async_api import Error
 
         try:
-            await self.evaluate(f"window.gtaWatch?.{call}()")
+            await self.evaluate(f"window.gtaWatch?.{call}")
         except Error:  # The document has gone.
             self._news.set()
 
@@ -179,6 +195,7 @@ class LiveTab:
         if (origin := event["frame"]["securityOrigin"]).startswith("http"):
             self.origins.add(origin)
         if event["frame"]["id"] == self.id:
+            self.has_moved = True
             # The last document's requests end unannounced.
             self._deadlines.clear()
             self._posts.clear()
@@ -194,9 +211,9 @@ class LiveTab:
 
     def note_dialog(self, dialog: "Dialog") -> None:
         if dialog.type != "beforeunload":
-            self._notice("dialog", dialog.message)
+            self.notice("dialog", dialog.message)
 
-    def _notice(self, kind: str, text: str) -> None:
+    def notice(self, kind: str, text: str) -> None:
         if len(self.notices) < _MOST_NOTICES:
             self.notices.append((kind, text[:_NOTICE_LENGTH]))
 

@@ -31,12 +31,14 @@ _CLICKS = frozenset({"click", "mousedown", "mouseup", "pointerdown", "mouseover"
 
 async def look(tabs: Sequence[LiveTab], active: LiveTab) -> tuple[Sight, list[Node]]:
     """With all nodes of the active tab, in the window or not."""
-    page, histories = await asyncio.gather(view(active), asyncio.gather(*(tab.history() for tab in tabs)))
+    page, document, histories = await asyncio.gather(
+        view(active), _document_handle(active), asyncio.gather(*(tab.history() for tab in tabs))
+    )
     if page["size"] > _MOST_ELEMENTS:
         page["failed"] = True
         nodes = [Node("RootWebArea", f"This page has over {_MOST_ELEMENTS:,} elements, too many to read", None, 0, 0)]
     else:
-        nodes = tree.flatten(*await asyncio.gather(_documents(active), _listening(active)))
+        nodes = tree.flatten(*await asyncio.gather(_documents(active), _listening(active, document)))
     shown = nodes
     text = tree.render(nodes, active.notices)
     if is_too_long := len(text) >= LONGEST_TEXT:
@@ -95,10 +97,13 @@ async def _documents(tab: LiveTab) -> dict[int, list[RawNode]]:
     return documents
 
 
-async def _listening(tab: LiveTab) -> set[int]:
-    """The DOM nodes that listen to the mouse. Many pages make a button of a plain `span` that way."""
+async def _document_handle(tab: LiveTab) -> str:
     # With no group, Chromium does not describe each listener's function.
-    document = (await tab.session.send("Runtime.evaluate", {"expression": "document"}))["result"]["objectId"]
+    return str((await tab.session.send("Runtime.evaluate", {"expression": "document"}))["result"]["objectId"])
+
+
+async def _listening(tab: LiveTab, document: str) -> set[int]:
+    """The DOM nodes that listen to the mouse. Many pages make a button of a plain `span` that way."""
     found = await tab.session.send("DOMDebugger.getEventListeners", {"objectId": document, "depth": -1, "pierce": True})
     return {one.get("backendNodeId") for one in found["listeners"] if one["type"] in _CLICKS}
 

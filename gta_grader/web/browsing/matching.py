@@ -6,16 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from gta_grader.web.browsing.terms import Action, Mark, Sight
+from gta_grader.web.browsing.terms import INPUTS, Action, Mark, Sight
 from gta_grader.web.browsing.tree import FIELDS, TEXT, Node, below, name_of
 
 _ITEMS = ("row", "listitem", "article")
 _CLOCK = re.compile(r"\b\d\d?:\d\d(?::\d\d)?\b|\b(?:\d+|an?) (?:second|minute|hour)s?\b")
-_INCIDENTAL = re.compile(r"^\t*(?:\[\d+\] )?|, focused$|, (?:dialog|download)=['\"].*")
+_INCIDENTAL = re.compile(r"^\t*(?:\[\d+\] )?|, focused$|, (?:dialog|download|unsent)=['\"].*")
 _ESSENTIAL = re.compile(r"heading |dialog\b|.*, (?:value=|checked|selected|pressed|expanded)")
 # Such as a notice that shows only once.
 _SHARE_THAT_MAY_GO = 0.1
-_ON_ELEMENTS = ("click", "fill", "select_option", "hover", "press")
 
 
 class Mismatch(Exception):
@@ -73,7 +72,7 @@ def carry_over(action: Action, stored: Sight, live: Sight, *, compare: bool) -> 
     """The action with its element's id on the live page. Raises Mismatch."""
     if compare:
         _compare_tabs(stored, live)
-    if action.name in _ON_ELEMENTS and action.target is not None:
+    if action.name in INPUTS and action.target is not None:
         return replace(action, target=_find(action.target, stored, live, compare=compare))
     if compare and action.name in ("stop", "press"):
         _compare_text(stored, live)

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 # What becomes of a request that may change the site: it is held back and reported, or sent.
 Gating = Literal["hold", "send"]
+# The actions of the mouse and the keyboard.
+INPUTS = ("click", "fill", "select_option", "hover", "press")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,8 +1,10 @@
 // Runs first in every document. It tells when a page has settled, and keeps the page's own timers out of an action:
 // those that the action did not start wait until it is over, so that their requests are not taken for its own.
 (() => {
-  const SOON = 500; // A timer that is due later than this many ms after its cause belongs to the background.
-  const LONGEST = 1000; // The wait for timers, animations and changes to the DOM.
+  // A timer that is due later than this many ms after its cause belongs to the background.
+  const AFTER_LOADING = 500;
+  const AFTER_INPUT = 1500; // Most debounced saves come sooner.
+  const LONGEST = 1000; // The wait for animations and changes to the DOM.
   const { setTimeout, setInterval, clearTimeout } = window;
   const now = Date.now;
 
@@ -16,13 +18,19 @@
 
   const own = {
     turn: 0,
+    spell: 0, // Only the latest is waited for.
     isActing: false,
+    isPatient: false,
+    soon: AFTER_LOADING,
     elapsed: 0, // Along the chain of timers that is running.
+    roots: new Set(), // Documents and shadow trees: an observer of one sees none of the others.
     due: new Set(),
     waiting: new Map(),
-    begin() {
+    begin(isPatient) {
       this.turn++;
       this.isActing = true;
+      this.isPatient = isPatient;
+      this.soon = AFTER_INPUT;
       this.due.clear();
     },
     end() {
@@ -33,15 +41,22 @@
       }
     },
     async quiet() {
+      const spell = ++this.spell;
       let calm = 0;
       const observer = new MutationObserver(() => (calm = -1));
-      observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-      for (const until = now() + LONGEST; calm < 2 && now() < until; calm++) {
+      for (const weak of this.roots) {
+        const root = weak.deref();
+        if (root) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+        else this.roots.delete(weak);
+      }
+      const began = now();
+      for (let limit = LONGEST; calm < 2 && now() < began + limit && spell === this.spell; calm++) {
+        if (this.due.size) limit = this.soon + LONGEST;
         await frame();
         if (this.due.size || document.getAnimations().some(isEnding)) calm = -1;
       }
       observer.disconnect();
-      this.due.clear();
+      if (spell === this.spell) this.due.clear();
     },
   };
   let watch = own;
@@ -50,6 +65,14 @@
   } catch {} // A frame from another origin.
   Object.defineProperty(window, "gtaWatch", { value: watch });
 
+  watch.roots.add(new WeakRef(document));
+  const { attachShadow } = Element.prototype;
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    watch.roots.add(new WeakRef(root));
+    return root;
+  };
+
   const timers = new Map();
   const watched = (start, repeats) =>
     function (callback, delay, ...values) {
@@ -57,7 +80,10 @@
       const timer = { turn: watch.turn, elapsed: watch.elapsed + Math.max(Number(delay) || 0, 4) };
       const run = () => {
         watch.due.delete(timer);
-        if (watch.isActing && (timer.turn !== watch.turn || timer.elapsed > SOON)) return watch.waiting.set(timer, run);
+        // An action that awaits a late write may need the page's intervals, but not a retry of the one that was stopped.
+        const isOlder = timer.turn !== watch.turn;
+        const mustWait = watch.isPatient ? isOlder && !repeats : isOlder || timer.elapsed > watch.soon;
+        if (watch.isActing && mustWait) return watch.waiting.set(timer, run);
         if (!repeats) timers.delete(id);
         watch.elapsed = timer.elapsed;
         try {
@@ -69,7 +95,7 @@
       };
       const id = start(run, delay);
       timers.set(id, timer);
-      if (timer.elapsed <= SOON) watch.due.add(timer);
+      if (timer.elapsed <= watch.soon) watch.due.add(timer);
       return id;
     };
   window.setTimeout = watched(setTimeout, false);

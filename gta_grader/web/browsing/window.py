@@ -3,19 +3,21 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from dataclasses import replace
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from gta_grader.model import CannotGrade
-from gta_grader.web.browsing.addresses import endpoint, is_within
+from gta_grader.web.browsing.addresses import is_within
 from gta_grader.web.browsing.gate import Gate, Gates, Passage
 from gta_grader.web.browsing.inputs import act_on
 from gta_grader.web.browsing.live_tab import ActionFailed, LiveTab
 from gta_grader.web.browsing.looking import look, view
-from gta_grader.web.browsing.terms import Action, Effect, Gating, Sight, Sites
-from gta_grader.web.browsing.tree import Node
-from gta_grader.web.tabs import minimize
+from gta_grader.web.browsing.outages import require_sites
+from gta_grader.web.browsing.stragglers import LATEST_SECONDS, Deed, Stragglers
+from gta_grader.web.browsing.terms import INPUTS, Action, Effect, Gating, Sight, Sites
+from gta_grader.web.browsing.tree import Node, name_of
+from gta_grader.web.tabs import narrow
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, Dialog, Page
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 BLANK = "about:blank"
 ACTION_SECONDS = 30
 _LOOK_SECONDS = 60
-_PROBE_SECONDS = 10
+_STOP_SECONDS = 10
 _LOOKS = 3
 
 
@@ -36,6 +38,7 @@ class Window:
         # Of the latest Sight.
         self.nodes: list[Node] = []
         self._url = ""
+        self._stragglers = Stragglers()
         self._gates = gates
         self._attached: dict[Page, asyncio.Task[LiveTab]] = {}
         self._arrivals: set[asyncio.Task[None]] = set()
@@ -49,6 +52,10 @@ class Window:
             await self.context.close()
         self._gates.forget(self.gate)
 
+    def report_to(self, stragglers: Stragglers) -> None:
+        self._stragglers, self.gate.on_stray = stragglers, stragglers.note
+        stragglers.lose_track()
+
     async def load(self, urls: Sequence[str], earlier: Sequence[Sequence[str]] = (), active: int = 0) -> None:
         """One tab for each URL. A blank tab that is there already is used."""
         while len(self.tabs) < len(urls):
@@ -61,9 +68,9 @@ class Window:
                         url if url == BLANK else self._allowed(url), [*earlier[number]] if earlier else []
                     )
             except TimeoutError:
-                await self._require_sites([url])
+                await require_sites(self.gate.sites, [url])
                 raise ActionFailed(f"{url} did not load in {ACTION_SECONDS} s") from None
-            await self._require_sites(tab.unanswered)
+            await require_sites(self.gate.sites, tab.unanswered)
 
     async def observe(self) -> Sight:
         from playwright.async_api import Error
@@ -80,19 +87,26 @@ class Window:
 
     async def _look(self) -> Sight:
         await self._tidy()
+        for news in self._stragglers.news():
+            self.active.notice("unsent", news)
         sight, self.nodes = await look(self.tabs, self.active)
         self._url = sight.url
         return sight
 
     async def act(self, action: Action, gating: Gating) -> Effect:
         await self._tidy()
-        tab, error = self.active, ""
-        passage = Passage(gating, frozenset(one.id for one in self.tabs if one is not tab))
+        tab, error, deed = self.active, "", self._deed(action)
+        is_patient = self._stragglers.is_awaited(deed)
+        bystanders = frozenset(() if is_patient else (one.id for one in self.tabs)) - {tab.id, tab.opener}
+        passage = Passage(gating, bystanders)
         try:
             async with asyncio.timeout(ACTION_SECONDS):
-                await tab.begin_action()
+                await tab.begin_action(is_patient=is_patient)
                 self.gate.passage = passage
-                await self._perform(action)
+                await self._perform(action, passage)
+                if is_patient:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(passage.has_written.wait(), LATEST_SECONDS)
                 await self._settle(tab)
         except ActionFailed as failure:
             error = str(failure)
@@ -101,19 +115,28 @@ class Window:
             await self._interrupt()
         finally:
             self.gate.passage = None
+        self._stragglers.follow(deed, passage.writes, has_moved=tab.has_moved)
         await tab.end_action()
-        await self._require_sites([*tab.unanswered, *self.active.unanswered])
+        await require_sites(self.gate.sites, [*tab.unanswered, *self.active.unanswered])
         if passage.refused:
             error = _outside(passage.refused[0])
+        elif passage.has_resent and action.name in INPUTS and not passage.writes:
+            error = "that would have sent a form a second time, and was stopped"
         writes = tuple(passage.writes)
         return Effect(error=error, held=writes) if gating == "hold" else Effect(error=error, sent=writes)
 
-    async def _perform(self, action: Action) -> None:
+    def _deed(self, action: Action) -> Deed | None:
+        if action.name not in INPUTS:
+            return None
+        element = next((name_of(self.nodes, one) or one.role for one in self.nodes if one.id == action.target), "")
+        return Deed(self._url.partition("#")[0], replace(action, target=None), element)
+
+    async def _perform(self, action: Action, passage: Passage) -> None:
         from playwright.async_api import Error
 
         tab = self.active
         match action.name:
-            case "click" | "fill" | "select_option" | "hover" | "press":
+            case name if name in INPUTS:
                 self._refuse_foreign_link(action)
                 try:
                     await act_on(tab, self.nodes, action)
@@ -127,7 +150,7 @@ class Window:
             case "goto":
                 await tab.go_to(self._allowed(action.text))
             case "go_back" | "go_forward":
-                await tab.go_by(-1 if action.name == "go_back" else 1)
+                await tab.go_by(-1 if action.name == "go_back" else 1, lambda: passage.has_resent)
             case _:
                 await self._change_tabs(action)
 
@@ -177,17 +200,10 @@ class Window:
 
         tab = self.active
         with suppress(Error, TimeoutError):
-            async with asyncio.timeout(_PROBE_SECONDS):
+            async with asyncio.timeout(_STOP_SECONDS):
                 await tab.session.send("Page.stopLoading")
                 await tab.session.send("Runtime.terminateExecution")
-        await self._require_sites(self.gate.sites.addresses)
-
-    async def _require_sites(self, urls: Sequence[str]) -> None:
-        """One page's failure may be the agent's doing. It is ours if the site's own address fails too."""
-        failed = {endpoint(url) for url in urls}
-        for address in self.gate.sites.addresses:
-            if endpoint(address) in failed and (cause := await asyncio.to_thread(_why_down, address)):
-                raise CannotGrade(f"The site {address} is down: {cause}")
+        await require_sites(self.gate.sites, self.gate.sites.addresses)
 
     async def _tidy(self) -> None:
         """Takes in the tabs that have opened, and drops those that have closed."""
@@ -231,10 +247,11 @@ class Window:
     async def _attach(self, page: "Page") -> LiveTab:
         session = await self.context.new_cdp_session(page)
         target = (await session.send("Target.getTargetInfo"))["targetInfo"]
-        tab = LiveTab(page, session, target["targetId"])
+        tab = LiveTab(page, session, target)
         self._gates.add_context(target["browserContextId"], self.gate)
+        session.on("Page.frameStartedNavigating", self.gate.note_navigation)
         await tab.follow_frames(lambda frame: self._gates.add_frame(frame, self.gate, tab.id))
-        await minimize(session)
+        await narrow(session)
         return tab
 
     async def _accept(self, dialog: "Dialog") -> None:
@@ -247,17 +264,3 @@ class Window:
 
 def _outside(url: str) -> str:
     return f"{url[:200]!r} is outside the task's sites"
-
-
-def _why_down(address: str) -> str:
-    parts = urlsplit(address)
-    connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-    connection = connect(parts.hostname or "", parts.port, timeout=_PROBE_SECONDS)
-    try:
-        connection.request("GET", parts.path or "/")
-        status = connection.getresponse().status
-    except (OSError, HTTPException) as fault:
-        return str(fault) or type(fault).__name__
-    finally:
-        connection.close()
-    return f"it answers with the status {status}" if status >= 500 else ""

@@ -2,6 +2,7 @@ import base64
 import hashlib
 import socket
 import threading
+import time
 
 import pytest
 
@@ -138,3 +139,63 @@ def test_sessions_have_their_own_sites_and_gates(visit, open_session, site, othe
     assert first.do("click", "Save", gating="send").sent
     assert (len(site.posts), other_site.posts) == (1, [])
     assert "/picture" not in [path for _, path, _ in site.seen]
+
+
+def test_reloads_and_history_never_send_a_form_again(visit, site):
+    again = buttons({"Reload": "location.reload()", "Back": "history.back()"})
+    visitor = visit(FORM, save=again, next=again)
+    visitor.do("click", "Save", gating="send")
+    assert "a second time" in visitor.do("click", "Reload", gating="send").error
+    visitor.do("goto", None, "/next")
+    assert "a second time" in visitor.do("click", "Back", gating="send").error
+    for path in ("/save", "/"):
+        assert visitor.do("go_back", gating="send") == Effect()
+        assert visitor.sight.url == site.url + path
+    assert site.posts == [("/save", "q=")]
+
+
+def debounced(milliseconds):
+    save = "fetch('/save', {method: 'POST', body: value}).catch(() => document.title = 'Failed')"
+    return f"""<input aria-label="Note"
+        oninput="clearTimeout(this.t); this.t = setTimeout(() => {save}, {milliseconds})">
+        <button>Other</button>{FORM.replace("Note", "Form")}"""
+
+
+def test_a_write_after_a_debounce_a_dialog_or_a_slow_check_is_the_actions_own(visit, site):
+    submit = "document.forms[0].submit()"
+    check = f"confirm('Sure?') && fetch('/check').then(() => setTimeout(() => {submit}, 700))"
+    visitor = visit(debounced(1200) + buttons({"Check": check}), check=lambda: time.sleep(0.6) or "", save="Saved")
+    assert visitor.do("fill", "Note", "hi", gating="send").sent
+    assert visitor.do("click", "Check", gating="send").sent
+    assert site.posts == [("/save", "hi"), ("/save", "q=")]
+
+
+def test_a_later_write_is_told_and_waited_for_when_its_action_is_repeated(visit, site):
+    visitor = visit(debounced(1800))
+    plan = visitor.plan("fill", "Note", "hi")
+    assert visitor.do("fill", "Note", "hi") == Effect()
+    visitor.wait_for("document.title === 'Failed'")
+    visitor.do("click", "Other")
+    assert f"unsent=\"POST {site.url}/save came long after the fill on 'Note'" in visitor.sight.text
+    assert visitor.do("fill", "Note", "hi").held
+    assert visitor.restore(plan).sight
+    assert site.posts == []
+    assert visitor.do("fill", "Note", "hi", gating="send").sent
+    assert site.posts == [("/save", "hi")]
+    assert "unsent" not in visitor.sight.text
+
+
+def test_a_draft_is_not_told_once_its_form_has_been_sent(visit, site):
+    visitor = visit(debounced(1800), save="Saved")
+    visitor.do("fill", "Note", "hi")
+    visitor.wait_for("document.title === 'Failed'")
+    assert visitor.do("click", "Save", gating="send").sent
+    assert "unsent" not in visitor.sight.text
+
+
+def test_a_pop_up_may_send_the_form_of_its_opener(visit, site):
+    choose = buttons({"Choose": "opener.document.forms[0].submit(); window.close()"})
+    visitor = visit(FORM + buttons({"Pick": "window.open('/picker')"}), picker=choose, save="Saved")
+    visitor.do("click", "Pick")
+    assert visitor.do("click", "Choose", gating="send").sent
+    assert ("Saved" in visitor.sight.text, site.posts) == (True, [("/save", "q=")])

@@ -118,3 +118,12 @@ def test_one_long_text_can_be_read_by_scrolling(visit):
     assert len(visitor.sight.text) < LONGEST_TEXT / 10
     assert f"\\n🌱 line 50 {'.' * 90}\\n" in visitor.sight.text
     assert "line 5 " not in visitor.sight.text
+
+
+def test_what_is_drawn_frame_by_frame_is_seen_whole(visit):
+    visitor = visit("""<button onclick="step(8)">Draw</button><p id="host"></p><script>
+        const out = host.attachShadow({mode: "closed"});
+        const step = (n) => requestAnimationFrame(() => { out.append(n ? "." : outerWidth); n && step(n - 1) })
+        </script>""")
+    visitor.do("click", "Draw")
+    assert "1280" in visitor.sight.text
