@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 # Scripts that do not set words apart: Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese, and Korean's particles.
@@ -51,26 +52,43 @@ def fold(text: str) -> str:
 class Phrase:
     def __init__(self, text: str) -> None:
         self.text = fold(text)
+        self._parts = _JOINT.split(self.text)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Compiling takes far longer than a search, so it waits until plain searches cannot decide."""
         # Commas may stand for cell borders, unless all they do is group a number's digits.
         is_row = any(mark in _THOUSANDS.sub("", self.text) for mark in ",;|")
-        parts = _JOINT.split(self.text)
+        parts = self._parts
         pieces = [_word(parts[0])]
         for before, joint, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             pieces += [_joint(before[-1:], joint, after[:1], is_row), _word(after)]
-        self._pattern = re.compile("".join(pieces))
+        return re.compile("".join(pieces))
+
+    def find(self, text: str) -> tuple[int, int] | None:
+        """One of `spans`."""
+        start = text.find(self.text)
+        if start >= 0 and self._is_whole(text, start, end := start + len(self.text)):
+            return start, end
+        return next(self.spans(text), None)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Each place in plain, case-folded text where the phrase stands as whole words and numbers."""
+        if not all(word in text for word in self._parts[::2] if word.isascii()):
+            return
         offset = 0
         while found := self._pattern.search(text, offset):
             start, end = found.span()
-            whole = not self._joins_before(text, start) and not self._joins_after(text, end)
+            whole = self._is_whole(text, start, end)
             if whole:
                 yield start, end
             offset = end if whole else start + 1
 
     def is_in(self, text: str) -> bool:
-        return any(self.spans(plain(text).casefold()))
+        return bool(self.find(plain(text).casefold()))
+
+    def _is_whole(self, text: str, start: int, end: int) -> bool:
+        return not self._joins_before(text, start) and not self._joins_after(text, end)
 
     def _joins_before(self, text: str, start: int) -> bool:
         if not start:

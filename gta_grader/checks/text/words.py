@@ -41,7 +41,7 @@ class Contains(FileCheck):
 
     def inspect(self, exhibit: Exhibit, evidence: Evidence) -> Sighting:
         visible = folded_text(exhibit)
-        if span := next(self.phrase.spans(visible.text), None):
+        if span := self.phrase.find(visible.text):
             excerpt, location = visible.cite(*span)
             return Sighting(True, quoted(excerpt), location)
         for sheet in dict.fromkeys(one.place for one in exhibit.document.passages if one.unit == "cell"):
@@ -49,7 +49,7 @@ class Contains(FileCheck):
                 return Sighting(True, quoted(sheet), "a sheet's name")
         doubt_near_miss([self.text], exhibit.document.passages)
         hidden = Transcript.folded(exhibit.document.hidden)
-        if span := next(self.phrase.spans(hidden.text), None):
+        if span := self.phrase.find(hidden.text):
             return Sighting(False, ONLY_HIDDEN, hidden.cite(*span)[1], is_near=True)
         if span := _nearest(self.phrase.text, visible.text):
             excerpt, location = visible.cite(*span)
