@@ -48,8 +48,9 @@ def _as_work(output: object) -> Work:
     """Text is never taken for a path, since an agent wrote it."""
     if isinstance(output, Work):
         return output
-    paths = output if isinstance(output, list | tuple | set) else [output]
-    if paths and all(isinstance(one, os.PathLike) for one in paths):
+    parts = list(output) if isinstance(output, list | tuple | set) else [output]
+    paths = [one for one in parts if isinstance(one, os.PathLike)]
+    if paths and len(paths) == len(parts):
         return Work(files=paths)
     if isinstance(output, str) or output is None:
         return Work(final=output or "")
