@@ -11,7 +11,7 @@
   const frame = () =>
     new Promise((done) => {
       requestAnimationFrame(done);
-      setTimeout(done, 50);
+      setTimeout(done, 200); // A document that is not being drawn has no frames.
     });
   const isEnding = (animation) =>
     animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= LONGEST;

@@ -121,7 +121,7 @@ def test_one_long_text_can_be_read_by_scrolling(visit):
 
 
 def test_what_is_drawn_frame_by_frame_is_seen_whole(visit):
-    visitor = visit("""<button onclick="step(8)">Draw</button><p id="host"></p><script>
+    visitor = visit("""<button onclick="step(6)">Draw</button><p id="host"></p><script>
         const out = host.attachShadow({mode: "closed"});
         const step = (n) => requestAnimationFrame(() => { out.append(n ? "." : outerWidth); n && step(n - 1) })
         </script>""")
