@@ -82,6 +82,15 @@ def test_results_equal_those_of_one_machine_and_share_its_store(cluster, chat_se
     assert len(chat_server.requests) == 80
 
 
+def test_a_job_leaves_no_queue_on_the_scheduler(cluster, chat_server):
+    def queues():
+        return cluster.run_on_scheduler(lambda dask_scheduler: set(dask_scheduler.extensions["queues"].queues))
+
+    before = queues()
+    assert main(grade_arguments(chat_server, "--scheduler", cluster.address)) == 0
+    wait_for(lambda: queues() <= before)
+
+
 def test_the_cap_on_requests_holds_for_the_whole_cluster(cluster, chat_server):
     in_flight, seen, is_full = [], [], threading.Event()
 

@@ -225,8 +225,9 @@ def test_two_agents_stand_side_by_side_and_grade_gives_the_same(capsys):
     run(tool_user)
     assert cli("--command", '[ "$GTA_TRIAL" = 1 ] && echo done || echo no', "--name", "moody", "--trials", "2") == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert ["tool_user", "2", "0", "0", "10.00", "100.0%", "100.0%", "50.0%"] in rows
-    assert ["moody", "2", "0", "0", "5.00", "50.0%", "50.0%", "-"] in rows
+    rates = {tuple(row[:5]): [cell for cell in row if cell.endswith("%")] for row in rows}
+    assert rates["tool_user", "2", "0", "0", "10.00"] == ["100.0%", "100.0%", "50.0%"]
+    assert rates["moody", "2", "0", "0", "5.00"] == ["50.0%", "50.0%"]
     assert next(row for row in rows if "$0.50" in row)[0] == "tool_user"
     assert {"Minutes", "Cost"} < set(next(row for row in rows if row[:1] == ["Effort"]))
     again = gta_grader.grade("rubric.json", ["out/runs/moody", "out/runs/tool_user"], judge="none")

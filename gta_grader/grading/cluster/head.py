@@ -77,8 +77,8 @@ class Head:
             async with asyncio.timeout(PULSE_SECONDS):
                 for queue in self._workers.values():
                     await queue.put(pickle.dumps(Answer(is_last=True)))
+                for queue in [*self._workers.values(), self._asks] * 2:  # Dask counts an awaited queue as opened twice.
                     queue.close()
-                self._asks.close()
         await self._client.close()
 
     async def grade(self, task: Task, run: Run, labels: Overrides | None) -> list[TaskResult]:
