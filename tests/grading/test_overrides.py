@@ -67,7 +67,8 @@ def test_a_label_given_to_other_work_is_flagged_and_not_applied(labelled, grade_
     ("label", "cause"),
     [
         ({"checkpoint": "nothing"}, "no leaf t / nothing"),
-        ({"checkpoint": "other", "run": "x"}, "give the label's run"),
+        ({"checkpoint": "other", "run": "x"}, "give the label's run, one of run, and not 'x'"),
+        ({"checkpoint": "other", "trial": 0}, "not a whole number from 1"),
         ({"checkpoint": "other", "trial": 2}, "has no trial 2"),
     ],
 )
@@ -75,6 +76,12 @@ def test_a_label_that_matches_nothing_is_refused_before_any_request(labelled, ch
     with pytest.raises(InputError, match=f"labels.jsonl:1: .*{cause}"):
         labelled({**label, "label": 1})
     assert not chat_server.requests
+
+
+def test_labels_as_a_data_frame_writes_them(grade_task, tmp_path):
+    rows = [{"task": "t", "trial": 1.0, "checkpoint": "gate", "label": 1.0, "note": None}]
+    (path := tmp_path / "labels.json").write_text(json.dumps(rows, indent=1))
+    assert grade_task(CHECKPOINTS[:1], {"a.md": "alpha"}, labels=path).score == 10
 
 
 def test_calibration_holds_labels_against_the_judge_and_not_against_themselves(labelled, tmp_path):
