@@ -1,9 +1,10 @@
 """What the report costs to write, and how quickly it opens and answers, on generated gradings.
 
-    python benchmarks/report.py [TASKS] [--no-browser]
+    python benchmarks/report.py [TASKS] [--runs N] [--no-browser]
 
 Writing is held against reading the same results into `TaskResult`s, in the same process. In Chromium, each step
-gives the wall time until its content is shown, and the CPU time of all the browser's processes.
+gives the wall time until its content is shown, and the CPU time of the page's main thread, which is what a reader
+waits for, and of all the browser's processes.
 """
 
 import argparse
@@ -33,24 +34,25 @@ def words(count: int) -> str:
     return " ".join(_RANDOM.choices(_WORDS, k=count))
 
 
-def generate(folder: Path, count: int, leaves: int) -> Callable[[], None]:
-    """Writes the results of one run, and returns the function that writes their page."""
-    out, run = OutFolder(folder), Run("agent", 1, folder, lambda _: None)
-    tally, tasks = RunTally([run]), {}
-    with closing(ResultSpool(out, count)) as spool:
+def generate(folder: Path, count: int, leaves: int, run_count: int = 1) -> Callable[[], None]:
+    """Writes the results, and returns the function that writes their page."""
+    out, runs = OutFolder(folder), [Run(f"agent-{number}", 1, folder, lambda _: None) for number in range(run_count)]
+    tallies, tasks = {run.name: RunTally([run]) for run in runs}, {}
+    with closing(ResultSpool(out, count * run_count)) as spool:
         for number in range(count):
             parts = [Checkpoint(id=f"leaf-{place}", requirement=words(14)) for place in range(leaves)]
             groups = (Checkpoint(id=f"group-{at}", checkpoints=tuple(parts[at : at + 5])) for at in range(0, leaves, 5))
             task = Task(id=f"task-{number}", goal=words(60), tags=(f"tag-{number % 12}",), checkpoints=tuple(groups))
-            verdicts = {part.id: _verdict() for part in parts}
-            result = task_result(task, verdicts, (), 7, run=run.name, trial=1)
-            result.files = (Delivered("answer.md", 2_000, f"{number:016x}"),)
-            tally.add(task, result)
-            spool.add(number, [result])
+            for place, run in enumerate(runs):
+                verdicts = {part.id: _verdict() for part in parts}
+                result = task_result(task, verdicts, (), 7, run=run.name, trial=1)
+                result.files = (Delivered("answer.md", 2_000, f"{number:016x}"),)
+                tallies[run.name].add(task, result)
+                spool.add(place * count + number, [result])
             tasks[task.id] = task
         spool.publish()
-    summary = Summary(runs={run.name: tally.summary()}, settings={"threshold": 7})
-    return partial(write_page, out, summary, tasks, [run], Library())
+    summary = Summary(runs={name: tally.summary() for name, tally in tallies.items()}, settings={"threshold": 7})
+    return partial(write_page, out, summary, tasks, runs, Library())
 
 
 def _verdict() -> Verdict:
@@ -65,8 +67,8 @@ def cpu_seconds(job: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def measure_writing(folder: Path, count: int) -> None:
-    write = generate(folder, count, leaves=10)
+def measure_writing(folder: Path, count: int, runs: int) -> None:
+    write = generate(folder, count, leaves=10, run_count=runs)
     out = OutFolder(folder)
     writing = min(cpu_seconds(write) for _ in range(3))
     reading = min(cpu_seconds(lambda: sum(1 for _ in out.read_results())) for _ in range(3))
@@ -76,7 +78,7 @@ def measure_writing(folder: Path, count: int) -> None:
     tracemalloc.stop()
     results, page = (path.stat().st_size / 1e6 for path in (out.results, out.report))
     print(f"{count:,} tasks: results {results:.1f} MB, page {page:.1f} MB, peak memory {peak / 1e6:.1f} MB")
-    print(f"  writing: {1e3 * writing / count:.3f} ms of CPU a task, {writing / reading:.2f} times reading the results")
+    print(f"  writing: {1e3 * writing / count / runs:.3f} ms of CPU a result, {writing / reading:.2f} times reading it")
 
 
 def measure_browsing(many: Path, deep: Path, count: int) -> None:
@@ -94,12 +96,17 @@ def measure_browsing(many: Path, deep: Path, count: int) -> None:
             return sum(sum(one.cpu_times()[:4]) for one in ours)
 
         def step(name: str, action: Callable[[], object], selector: str) -> None:
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
             before, start = busy(), time.perf_counter()
             action()
             page.wait_for_selector(selector)
-            print(f"  {name:42}{time.perf_counter() - start:6.2f} s{busy() - before:6.2f} s of CPU")
+            wall, in_all = time.perf_counter() - start, busy() - before
+            metrics = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
+            session.detach()
+            print(f"  {name:44}{wall:6.2f} s; CPU: {metrics['TaskDuration']:.2f} s main thread, {in_all:.2f} s in all")
 
-        step("open the overview", lambda: page.goto(address), "#runs")
+        step("open the overview, and read the whole page", lambda: page.goto(address), "#runs")
         step("list the tasks", lambda: page.keyboard.press("2"), ".task-row .heat")
         step("open the last task", lambda: page.goto(f"{address}#task?id=task-{count - 1}"), ".checkpoint")
         step("count the failing checkpoints", lambda: page.keyboard.press("3"), ".failing")
@@ -117,11 +124,12 @@ def measure_browsing(many: Path, deep: Path, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tasks", type=int, nargs="?", default=10_000)
+    parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--no-browser", action="store_true")
     options = parser.parse_args()
     with TemporaryDirectory() as few, TemporaryDirectory() as many, TemporaryDirectory() as deep:
-        measure_writing(Path(few), options.tasks // 10)
-        measure_writing(Path(many), options.tasks)
+        measure_writing(Path(few), options.tasks // 10, options.runs)
+        measure_writing(Path(many), options.tasks, options.runs)
         if not options.no_browser:
             generate(Path(deep), 1, leaves=5_000)()
             measure_browsing(Path(many), Path(deep), options.tasks)

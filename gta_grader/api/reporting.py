@@ -1,5 +1,6 @@
 """`report`: the page for a grading."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -10,13 +11,15 @@ from gta_grader.evidence import Library
 from gta_grader.grading import OutFolder
 from gta_grader.grading.rounds import RunInRounds
 from gta_grader.harnesses import kept
-from gta_grader.model import Checkpoint, InputError, Run, Submission, Task
+from gta_grader.model import Checkpoint, InputError, Run, Submission, Task, describe
 from gta_grader.model.results import Summary
 from gta_grader.reports.page import DEFAULT_MEGABYTES, Shelf, write_report
 from gta_grader.runtime.secrets import redact, remember_keys
 from gta_grader.runtime.store import Store
 from gta_grader.suites import Suite, load_rubrics
 from gta_grader.suites.folders import read_folder
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,7 @@ class Report:
 def report(out: PathLike, *, megabytes: float = DEFAULT_MEGABYTES, progress: bool | None = None) -> Report:
     """Writes `report.html` again, with previews of every kind of file, from the rubrics and runs that are still there.
 
-    Every verdict goes in; previews and traces follow, failures first, until the page is `megabytes` long.
+    Every verdict goes in; previews and traces follow, failures first, up to `megabytes` of them.
     """
     if not megabytes >= 0:
         raise InputError(f"megabytes: must be 0 or more, not {megabytes}")
@@ -52,15 +55,19 @@ def report(out: PathLike, *, megabytes: float = DEFAULT_MEGABYTES, progress: boo
 def write_page(
     out: OutFolder, summary: Summary, tasks: Mapping[str, Task], runs: Sequence[Run], library: Library
 ) -> None:
-    """At the end of a grading, once its results are in place."""
-    write_report(out, summary, tasks, _shelf(summary, runs, library, is_just_graded=True))
+    """At the end of a grading, once its results are in place. They stand without a page, so a fault is a warning."""
+    try:
+        write_report(out, summary, tasks, _shelf(summary, runs, library, is_just_graded=True))
+    except Exception as fault:
+        logger.debug("could not write %s", out.report, exc_info=True)
+        advice = "The results are whole; `gta-grader report OUT` tries again."
+        summary.warnings.append(redact(f"{out.report}: could not be written ({describe(fault)}). {advice}"))
 
 
 def _shelf(summary: Summary, runs: Sequence[Run], library: Library, *, is_just_graded: bool) -> Shelf:
     return Shelf(
         fetch=_fetcher(runs),
         library=library,
-        store=library._store,
         is_just_graded=is_just_graded,
         judged_pictures=summary.settings.get("pictures", 0),
     )

@@ -16,7 +16,7 @@ def declare(add_parser: AddParser) -> argparse.ArgumentParser:
         "--megabytes",
         type=float,
         metavar="N",
-        help="add previews and traces, failures first, until the page is this large (default: 40)",
+        help="room for previews and traces, which go in failures first (default: 40)",
     )
     parser.add_argument("--json", action="store_true", help="print the page's path and what it lacks as JSON")
     return parser

@@ -46,10 +46,14 @@ Snapshots = Mapping[str, Snapshot]
 
 
 class Library:
-    """Shared by all the threads of a job. `snapshots` are of the file and its neighbours, by name."""
+    """Shared by all the threads of a job. `snapshots` are of the file and its neighbours, by name.
 
-    def __init__(self, store: Store | None = None) -> None:
-        self._store = store or Store()
+    With `stored_only` it starts no process: a reading that takes one is given if the store has it, and else refused.
+    """
+
+    def __init__(self, store: Store | None = None, *, stored_only: bool = False) -> None:
+        self.store = store or Store()
+        self._is_stored_only = stored_only
         self.workers = Workers()
         # One more than there are workers, so that none waits while a reading is stored.
         self._threads = ThreadPoolExecutor(self.workers.size + 1)
@@ -71,7 +75,7 @@ class Library:
         return True
 
     def snapshot(self, path: Path) -> Snapshot:
-        return take_snapshot(path, self._store)
+        return take_snapshot(path, self.store)
 
     def side_by_side(self, function: Callable[[Item], Product], items: Sequence[Item]) -> list[Product]:
         """For calls that wait on worker processes. They may not call this in turn."""
@@ -149,7 +153,7 @@ class Library:
             turn = self._turns.setdefault(key, threading.Lock())
         adapter = _adapter(cast(Hashable, product))
         with turn:
-            if stored := self._store.get(key):
+            if stored := self.store.get(key):
                 done = Attempt(*adapter.validate_json(stored))
             elif provisional := self._provisional.get(key):
                 done = provisional
@@ -170,6 +174,8 @@ class Library:
     def _attempt(self, in_worker: bool, module: str, function: str, *arguments: object) -> Attempt:
         if not in_worker:
             return attempt(module, function, *arguments)
+        if self._is_stored_only:
+            raise CannotGrade("no reading of the file is stored")
         entry = f"{attempt.__module__}:{attempt.__name__}"
         done: Attempt = self.workers.call(entry, module, function, *arguments, seconds=limits.READ_SECONDS)
         return done
@@ -180,7 +186,7 @@ class Library:
             return
         # A key in a deliverable must not reach the store.
         if not done.had_mishap and redact(text := data.decode()) == text:
-            self._store.put({key: data})
+            self.store.put({key: data})
             return
         with self._lock:
             self._provisional[key] = done

@@ -1,8 +1,9 @@
 """A submission's trace and effort, read on first use and once only."""
 
 import json
+import threading
 from collections import defaultdict
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from pathlib import Path
 from typing import Protocol
 from weakref import WeakKeyDictionary
@@ -11,6 +12,9 @@ from gta_grader.model import CannotGrade, InputError, Submission, Task
 from gta_grader.model.trace import CallCounts, Effort, Trace
 
 _MAX_RUN_INFO = 1_000_000
+# About the bytes of the traces that a job holds on to. Each trace and each call counts for more than its text.
+_HELD_SIZE = 10_000_000
+_TRACE_SIZE, _CALL_SIZE = 20_000, 500
 
 
 class Work(Protocol):
@@ -22,9 +26,40 @@ class Work(Protocol):
     @property
     def work(self) -> Sized: ...
 
+    @property
+    def library(self) -> object: ...
+
+
+class _Held:
+    """The traces of a job's first tasks. Runs are graded in turn, so the last task makes room for an earlier one."""
+
+    def __init__(self) -> None:
+        self.by_task: dict[str, dict[Path | None, Trace]] = {}
+        self._sizes: dict[str, int] = {}
+        self._room, self._is_full = _HELD_SIZE, False
+        self._lock = threading.Lock()
+
+    def add(self, task_id: str, path: Path | None, trace: Trace) -> None:
+        with self._lock:
+            if (self._is_full and task_id not in self.by_task) or (size := _size_of(trace)) > _HELD_SIZE:
+                return
+            self.by_task.setdefault(task_id, {})[path] = trace
+            self._sizes[task_id] = self._sizes.get(task_id, 0) + size
+            self._room -= size
+            while self._room < 0:
+                self._room += self._sizes.pop(self.by_task.popitem()[0])
+                self._is_full = True
+
 
 # The trace, or why it cannot be read. An entry goes when its evidence does.
 _read: WeakKeyDictionary[Work, Trace | str] = WeakKeyDictionary()
+# By the job's library, with which they go.
+_held: WeakKeyDictionary[object, _Held] = WeakKeyDictionary()
+
+
+def held_traces(library: object) -> Mapping[str, Mapping[Path | None, Trace]]:
+    """Those that `effort_of` read for this library and had room for, by task and file. None stands for no file."""
+    return _held[library].by_task if library in _held else {}
 
 
 def trace_of(work: Work) -> Trace:
@@ -54,8 +89,11 @@ def effort_of(work: Work) -> Effort | None:
     submission = work.submission
     if submission.trace is None and submission.run_info is None and submission.seconds is None:
         return None
+    effort = Effort()
     try:
-        effort = _measured(trace_of(work)) if submission.trace else Effort()
+        if given := submission.trace:
+            effort = _measured(trace := trace_of(work))
+            _held.setdefault(work.library, _Held()).add(work.task.id, given if isinstance(given, Path) else None, trace)
     except CannotGrade as fault:
         effort = Effort(unreadable=str(fault))
     # Whoever ran the agent saw its whole run, and a trace only the part between its first and last records.
@@ -68,6 +106,12 @@ def effort_of(work: Work) -> Effort | None:
             effort.seconds = effort.cost = None
             effort.unreadable = "; ".join(filter(None, (effort.unreadable, f"{submission.run_info}: {error}")))
     return effort
+
+
+def _size_of(trace: Trace) -> int:
+    texts = sum(len(call.arguments_json) + len(call.result or "") + len(call.remark) for call in trace.calls)
+    parts = len(trace.calls) + (len(trace.search.branches) if trace.search else 0)
+    return _TRACE_SIZE + _CALL_SIZE * parts + texts + len(trace.final or "")
 
 
 def _measured(trace: Trace) -> Effort:

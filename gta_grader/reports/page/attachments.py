@@ -16,12 +16,12 @@ from gta_grader.evidence import Evidence, Library
 from gta_grader.grading.out_folder import OutFolder
 from gta_grader.grading.sitting import _fingerprint_of
 from gta_grader.model import CannotGrade, Checkpoint, InputError, Submission, Task
+from gta_grader.model.trace import Trace
 from gta_grader.reports.page.blocks import Blocks
 from gta_grader.reports.page.previews import Previews, may_have_pictures
 from gta_grader.reports.page.rows import Line, Result, result_files, suffix_of
 from gta_grader.reports.page.timeline import clipped, timeline_of
-from gta_grader.runtime.store import Store
-from gta_grader.traces import trace_of
+from gta_grader.traces.submitted import held_traces, trace_of
 
 logger = logging.getLogger(__name__)
 
@@ -32,9 +32,10 @@ _MESSAGE_LENGTH = 20_000
 _ANY_LEAF = (Checkpoint(id="leaf"),)
 _NOTES = {
     "later": "Previews are left out for {:,} of the submissions. `gta-grader report OUT` adds them.",
+    "later trace": "Traces are left out for {:,} of the submissions. `gta-grader report OUT` adds them.",
     "gone": "Files or traces are left out for {:,} of the submissions, which have moved or changed since grading.",
-    "fault": "Previews and traces could not be made for {:,} of the submissions.",
-    "room": "Previews and traces are left out for {:,} of the submissions, to keep the page small. "
+    "fault": "Previews could not be made for {:,} of the submissions.",
+    "room": "The work is left out for {:,} of the submissions, to keep the page small. "
     "`gta-grader report OUT --megabytes N` makes room.",
 }
 
@@ -46,8 +47,7 @@ class Shelf:
     # For a run's name, a trial, a round and a task id.
     fetch: Callable[[str, int, int, str], Submission | None]
     library: Library
-    store: Store
-    # Then the rubrics cannot have changed, and time counts: no LibreOffice or browser is started.
+    # Then the rubrics cannot have changed, and time counts: no trace is parsed, no LibreOffice or browser started.
     is_just_graded: bool
     # The most pictures of a file that the judge may have been sent.
     judged_pictures: int
@@ -67,7 +67,8 @@ _Work = tuple[dict[str, Any], set[str]]
 class Attachments:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
-        self._previews = Previews(shelf.library, shelf.store, shelf.judged_pictures, is_quick=shelf.is_just_graded)
+        self._previews = Previews(shelf.library, shelf.judged_pictures, is_quick=shelf.is_just_graded)
+        self._held = held_traces(shelf.library)
         # By urgency, then by run: the number and the offset of each line.
         self._queues: list[defaultdict[object, array[int]]] = [defaultdict(lambda: array("Q")) for _ in range(3)]
         self._first_later = 0
@@ -82,15 +83,16 @@ class Attachments:
         urgency = 0 if not result["success"] else 1 if any(not one["passed"] for one in result["checkpoints"]) else 2
         queue = self._queues[urgency][result["run"], result["trial"]]
         is_wanted = not self._shelf.is_just_graded or len(queue) < 2 * _OPENED_IN_GRADING
-        if is_wanted or _has_trace(result) or _has_pictures(result):
+        if is_wanted or result["task"] in self._held or _has_pictures(result):
             queue.extend((line.number, line.offset))
         else:
-            self._left_out["later"] += 1
+            self._left_out.update(_all_later(result))
 
-    def write(self, out: OutFolder, blocks: Blocks, limit: float) -> list[str]:
-        """Returns what was left out."""
+    def write(self, out: OutFolder, blocks: Blocks, room: float) -> list[str]:
+        """Adds up to `room` bytes, and returns what was left out."""
+        limit = blocks.size + room
         waiting = sum(len(queue) // 2 for by_run in self._queues for queue in by_run.values())
-        gathered: Iterable[tuple[_Job, _Work]] = self._gathered(out) if blocks.size < limit else ()
+        gathered: Iterable[tuple[_Job, _Work]] = self._gathered(out) if room else ()
         if self._shelf.progress:
             from tqdm.auto import tqdm
 
@@ -142,15 +144,18 @@ class Attachments:
         files = self._previews.of_files(result, submission if job.may_open else None)
         work: dict[str, Any] = {"files": files} if files else {}
         lacks = {file["lacks"] for file in files if "lacks" in file}
-        if not (job.may_open or _has_trace(result)):
-            return work, lacks if files else {"later"}
+        if not (job.may_open or result["task"] in self._held):
+            return work, lacks | _all_later(result) - ({"later"} if files else set())
         if (found := submission()) is None or not self._is_as_graded(result, found):
             return work, lacks | {"gone"}
         if found.final_message.strip():
             work["final"] = clipped(found.final_message, _MESSAGE_LENGTH)
         if _has_trace(result):
             try:
-                work["trace"] = self._trace(result, found)
+                if trace := self._trace(result, found):
+                    work["trace"] = timeline_of(trace)
+                else:
+                    lacks.add("later trace")
             except CannotGrade:
                 lacks.add("gone")
         return work, lacks
@@ -172,12 +177,18 @@ class Attachments:
         files = {name: path for name, path in submission.files.items() if name in graded}
         return _fingerprint_of(self._evidence(result, replace(submission, files=files))) == result.get("work")
 
-    def _trace(self, result: Result, submission: Submission) -> dict[str, Any]:
+    def _trace(self, result: Result, submission: Submission) -> Trace | None:
+        if self._shelf.is_just_graded and not isinstance(submission.trace, Trace):
+            return self._held.get(result["task"], {}).get(submission.trace)
         trace = trace_of(self._evidence(result, Submission(trace=submission.trace)))
         outcomes, graded = Counter(call.outcome for call in trace.calls), result["effort"].get("calls")
         if graded and any(outcomes[name] != graded[name] for name in ("ok", "error", "unknown")):
             raise CannotGrade("the trace has changed")
-        return timeline_of(trace)
+        return trace
+
+
+def _all_later(result: Result) -> set[str]:
+    return {"later", "later trace"} if _has_trace(result) else {"later"}
 
 
 def _has_trace(result: Result) -> bool:

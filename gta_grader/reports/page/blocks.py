@@ -1,4 +1,4 @@
-"""Data as elements of the page. A browser passes over them, and the script reads each when it is needed."""
+"""Data as hidden elements of the page, which Chromium reads twice as fast as the same text in a `script`."""
 
 import zlib
 from base64 import b64encode
@@ -19,10 +19,10 @@ class Blocks:
     def add(self, name: str, data: bytes, *, may_pack: bool = True, limit: float | None = None) -> bool:
         """`data` is JSON, or lines of it. Returns False, and adds nothing, if the page would outgrow `limit`."""
         if may_pack and self.size + len(data) > _PLAIN_BYTES:
-            media_type, content = "application/zlib", b64encode(zlib.compress(data, level=1))
-        else:  # With no "<", nothing in it can end the element.
-            media_type, content = "application/json", data.replace(b"<", b"\\u003c")
-        element = b'<script id="%s" type="%s">%s</script>\n' % (name.encode(), media_type.encode(), content)
+            kind, content = b"zlib", b64encode(zlib.compress(data, level=1))
+        else:  # Without these two signs, nothing in it is markup.
+            kind, content = b"json", data.replace(b"<", b"\\u003c").replace(b"&", b"\\u0026")
+        element = b'<div hidden id="%s" class="%s">%s</div>\n' % (name.encode(), kind, content)
         if limit is not None and self.size + len(element) > limit:
             return False
         self._file.write(element)

@@ -8,7 +8,6 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from copy import copy
 from functools import cache
 from io import BytesIO
 from typing import Any
@@ -21,8 +20,7 @@ from gta_grader.model import BrokenDeliverable, CannotGrade, Submission
 from gta_grader.reports.page.rows import Result
 from gta_grader.reports.page.timeline import clipped
 from gta_grader.runtime.secrets import redact
-from gta_grader.runtime.store import Store, key_of
-from gta_grader.runtime.workers import Workers
+from gta_grader.runtime.store import key_of
 
 # Raise this when a preview changes, so that stored ones are made again.
 _VERSION = "1"
@@ -47,12 +45,9 @@ def may_have_pictures(suffix: str) -> bool:
 class Previews:
     """With `is_quick`, what takes LibreOffice, a browser or ffmpeg is shown only if it has been drawn before."""
 
-    def __init__(self, library: Library, store: Store, judged_pictures: int, *, is_quick: bool) -> None:
-        self._library, self._store, self._judged_pictures, self._is_quick = library, store, judged_pictures, is_quick
-        # With no workers, a library gives what it has stored and refuses the rest.
-        self._stored = copy(library)
-        self._stored.workers = Workers()
-        self._stored.workers.close()
+    def __init__(self, library: Library, judged_pictures: int, *, is_quick: bool) -> None:
+        self._library, self._judged_pictures, self._is_quick = library, judged_pictures, is_quick
+        self._stored = Library(library.store, stored_only=True)
 
     def of_files(self, result: Result, fetch: Callable[[], Submission | None] | None) -> list[Preview]:
         """With no `fetch`, only stored previews. One that is not whole says why in `lacks`."""
@@ -73,7 +68,7 @@ class Previews:
 
         def preview_of(name: str) -> Preview:
             key = key_of("preview", _VERSION, name, digests, *places.get(name, ()))
-            if stored := self._store.get(key):
+            if stored := self._library.store.get(key):
                 return dict(from_json(stored))
             if not fetch:
                 return {"lacks": "later"}
@@ -81,7 +76,7 @@ class Previews:
                 return {"lacks": "gone"}
             preview = self._preview(opened(self._library)[name], opened(self._stored)[name], places.get(name, ()))
             if preview.get("pictures") and "lacks" not in preview:
-                self._store.put({key: to_json(preview)})
+                self._library.store.put({key: to_json(preview)})
             return preview
 
         names = sorted(graded, key=lambda name: order.get(name, len(order)))

@@ -50,8 +50,8 @@ def suffix_of(name: str) -> str:
 
 
 class Rows:
-    def __init__(self, blocks: Blocks, tasks: Mapping[str, Task], *, are_as_graded: bool) -> None:
-        self._blocks, self._tasks, self._are_as_graded = blocks, tasks, are_as_graded
+    def __init__(self, indexes: Blocks, bulk: Blocks, tasks: Mapping[str, Task], *, are_as_graded: bool) -> None:
+        self._indexes, self._bulk, self._tasks, self._are_as_graded = indexes, bulk, tasks, are_as_graded
         self._index: list[list[object]] = []
         self._lines: list[bytes] = []
         self._size = self._without_rubric = self.chunks = 0
@@ -71,8 +71,8 @@ class Rows:
 
     def finish(self) -> None:
         if self._lines:
-            self._blocks.add(f"index-{self.chunks}", to_json(self._index), may_pack=False)
-            self._blocks.add(f"results-{self.chunks}", b"\n".join(self._lines))
+            self._indexes.add(f"index-{self.chunks}", to_json(self._index), may_pack=False)
+            self._bulk.add(f"results-{self.chunks}", b"\n".join(self._lines))
             self._index, self._lines, self._size, self.chunks = [], [], 0, self.chunks + 1
 
     def notes(self) -> list[str]:

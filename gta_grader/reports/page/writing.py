@@ -1,9 +1,14 @@
-"""Puts the page together, a few results at a time."""
+"""Puts the page together, a few results at a time.
 
+The indexes and the script come first, so that the page shows itself while the browser still reads the bulk.
+"""
+
+import shutil
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from pydantic_core import to_json
 
@@ -35,23 +40,22 @@ def write_report(
     megabytes: float = DEFAULT_MEGABYTES,
     notes: Sequence[str] = (),
 ) -> list[str]:
-    """Every verdict goes in; previews and traces follow until the page is `megabytes` long.
+    """Every verdict goes in; previews and traces follow, up to `megabytes` of them.
 
     Returns what the page says that it left out, which starts with `notes`.
     """
     script, style = _joined("scripts", _SCRIPTS, "js"), _joined("styles", _STYLES, "css")
     head = (_TEMPLATES / "report.html").read_bytes()
     head = head.replace(b"$SCRIPT_HASH", _hash(script)).replace(b"$STYLE_HASH", _hash(style)).replace(b"$STYLE", style)
-    with replacing(out.report) as file:
+    with replacing(out.report) as file, TemporaryFile(dir=out.path) as spool:
         file.write(head)
-        blocks = Blocks(file)
-        rows, attachments = Rows(blocks, tasks, are_as_graded=shelf.is_just_graded), Attachments(shelf)
+        front, bulk = Blocks(file), Blocks(spool)
+        rows, attachments = Rows(front, bulk, tasks, are_as_graded=shelf.is_just_graded), Attachments(shelf)
         for line in read_lines(out):
             rows.add(line)
             attachments.consider(line)
         rows.finish()
-        ending = len(script) + len(to_json(summary)) * 2
-        left_out = [*notes, *rows.notes(), *attachments.write(out, blocks, megabytes * 1e6 - ending)]
+        left_out = [*notes, *rows.notes(), *attachments.write(out, bulk, megabytes * 1e6)]
         overview = {
             "summary": summary,
             "standings": [{"name": one.name, "rank": one.rank, "isTied": one.is_tied} for one in standings(summary)],
@@ -60,8 +64,11 @@ def write_report(
             "chunks": rows.chunks,
             "leftOut": left_out,
         }
-        blocks.add("grading", to_json(overview, inf_nan_mode="null"), may_pack=False)
-        file.write(b"<script>%s</script>\n</body>\n</html>\n" % script)
+        front.add("grading", to_json(overview, inf_nan_mode="null"), may_pack=False)
+        file.write(b"<script>%s</script>\n" % script)
+        spool.seek(0)
+        shutil.copyfileobj(spool, file)
+        file.write(b"</body>\n</html>\n")
     return left_out
 
 

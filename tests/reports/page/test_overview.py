@@ -66,6 +66,19 @@ def test_tasks_can_be_filtered_sorted_and_searched(two_runs, visit):
         assert texts(page, names) == found
 
 
+def test_the_keyboard_keeps_its_place_in_the_list(two_runs, visit):
+    page = visit(two_runs, "task?id=t7")
+    page.keyboard.press("Escape")
+    expect(page.locator(".task-row:focus b")).to_have_text("t7")
+    page.keyboard.press("j")
+    expect(page.locator(".task-row:focus b")).to_have_text("t8")
+    page.set_viewport_size({"width": 900, "height": 300})
+    page.locator("main").focus()
+    page.evaluate("scrollBy(0, document.querySelector('[data-index=\"5\"]').getBoundingClientRect().top - 60)")
+    page.keyboard.press("j")
+    expect(page.locator(".task-row:focus b")).to_have_text("t5")
+
+
 def test_what_is_ungraded_stands_at_the_top_as_a_range_and_never_as_zero(grade_runs, visit):
     tasks = [{"id": "a", "checkpoints": [has("alpha"), judged("logic")]}, {"id": "b", "checkpoints": [judged("logic")]}]
     page = visit(grade_runs(tasks, {"run": {"a/a.md": "alpha", "b/a.md": "alpha"}}))

@@ -10,12 +10,19 @@ from tests.support.chat_server import verdict
 
 pytestmark = pytest.mark.needs("chromium")
 
-MARKUP = "</script><img src=x onerror=document.title='run'> <!-- $STYLE \\u003c"
+MARKUP = "</div></script>&lt;<img src=x onerror=document.title='run'> <!-- $STYLE \\u003c"
 # For each task: what each leaf lost.
 LOSSES = """async () => Object.fromEntries(await Promise.all(rows.map(async (row) => [row.task.id, Object.fromEntries(
     [...treeOf(await resultOf(row)).values()]
         .filter((node) => node.leaf && node.lost > 1e-9).map((node) => [node.id, node.lost])
 )])))"""
+# Where the last characters of an element's text stand.
+LEFT_EDGES = """([selector, count]) => Array.from({ length: count }, (_, place) => {
+    const [text, range] = [document.querySelector(selector).lastChild, new Range()];
+    range.setStart(text, text.length - count + place);
+    range.setEnd(text, text.length - count + place + 1);
+    return range.getBoundingClientRect().left;
+})"""
 
 
 def test_points_lost_are_those_worked_out_on_paper(grade_runs, visit):
@@ -79,6 +86,30 @@ def test_a_submissions_text_stays_text_wherever_it_is_shown(grade_runs, chat_ser
         page = visit(out, view)
         assert MARKUP in page.inner_text(selector)
         assert (page.locator("img").count(), page.title().endswith("Grading report")) == (0, True)
+
+
+def test_the_parts_of_a_penalty_fail_when_the_work_has_the_fault(grade_runs, visit):
+    tasks = [{"id": "t", "checkpoints": [has("yes"), group("faults", has("present"), has("absent"), weight=-1)]}]
+    out = grade_runs(tasks, {name: {"t/a.md": "yes present"} for name in ("one", "two")})
+    page = visit(out, "task?id=t")
+    assert page.locator(".checkpoint > .mark").all_text_contents() == ["✓10", "✕fault", "✕fault", "✓no fault"]
+    assert page.locator(".cause").all_text_contents() == ["−5.00Penalty: It says present."]
+    assert page.locator("[data-id=absent] dt").first.inner_text() == "A fault if"
+    page.get_by_label("Which checkpoints").select_option("lost")
+    assert page.locator(".leaf .requirement").all_inner_texts() == ["It says present."]
+    expect(visit(out, "checkpoints").locator(".failing p")).to_have_text(["Penalty: It says present."])
+
+
+@pytest.mark.parametrize("name", ["run\u202e", "وكيل"])
+def test_a_name_cannot_turn_the_figures_beside_it_around(grade_runs, visit, name):
+    tasks = [{"id": "t", "goal": "اكتب التقرير.", "checkpoints": [has("yes"), has("no1"), has("no2")]}]
+    page = visit(grade_runs(tasks, {name: {"t/a.md": "yes"}, "other": {"t/a.md": "x"}}))
+    lefts = page.evaluate(LEFT_EDGES, ["h1", len("3.33 of 10")])
+    assert lefts == sorted(lefts)
+    page.click("#runs a")
+    expect(page.locator(".goal")).to_be_visible()
+    letter, full_stop = page.evaluate(LEFT_EDGES, [".goal", 2])
+    assert full_stop < letter
 
 
 def test_a_quote_stands_in_its_context_beside_its_page(grade_runs, chat_server, visit):

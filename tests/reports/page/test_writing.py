@@ -3,11 +3,14 @@ import re
 import shutil
 import zlib
 from base64 import b64decode
+from unittest.mock import Mock
 
 import pytest
 
 import gta_grader
 from gta_grader.cli import main
+from gta_grader.model import InputError
+from gta_grader.traces import reading
 from tests.conftest import write_files
 from tests.reports.page.samples import has, judged, pdf, png, web_trace
 
@@ -15,7 +18,7 @@ KEY = "sk-" + "Abc123" * 6
 
 
 def blocks(out):
-    found = re.findall(r'<script id="(.*?)" type="application/(\w+)">(.*?)</script>', page_of(out), re.DOTALL)
+    found = re.findall(r'<div hidden id="(.*?)" class="(\w+)">(.*?)</div>', page_of(out), re.DOTALL)
     return {name: text if kind == "json" else zlib.decompress(b64decode(text)).decode() for name, kind, text in found}
 
 
@@ -60,17 +63,53 @@ def test_grading_opens_few_submissions_that_have_no_trace(grade_runs, monkeypatc
     assert list(works(out)) == list(range(8))
 
 
+def test_a_grading_shows_the_traces_of_its_first_tasks_and_parses_none_again(grade_runs, monkeypatch):
+    monkeypatch.setattr("gta_grader.reports.page.attachments._OPENED_IN_GRADING", 1)
+    monkeypatch.setattr("gta_grader.traces.submitted._HELD_SIZE", 100_000)
+    readings, read_trace = [], reading.read_trace
+    monkeypatch.setattr(reading, "read_trace", lambda *given: readings.append(given) or read_trace(*given))
+    tasks = [{"id": f"t{n}", "checkpoints": [has("alpha")]} for n in range(6)]
+    runs = {run: {f"t{n}/trace.jsonl": web_trace([("a", f"{run} {n}", "")]) for n in range(6)} for run in ("x", "y")}
+    for _ in range(2):
+        readings.clear()
+        out = grade_runs(tasks, runs)
+        shown = {line: work["trace"]["calls"][0]["arguments"] for line, work in works(out).items() if "trace" in work}
+        assert (len(readings), len(shown), "Traces are left out for 8 of" in left_out(out)) == (12, 4, True)
+        # Both runs have the same tasks, so that they can stand side by side.
+        assert all(f"x {line}" in shown[line] and f"y {line}" in shown[line + 6] for line in shown if line < 6)
+    assert gta_grader.report(out).left_out == []
+    assert sum("trace" in work for work in works(out).values()) == 12
+
+
+@pytest.mark.parametrize("fault", [OSError(28, "No space left on device"), InputError("store"), KeyError("bug")])
+def test_a_fault_in_the_page_costs_neither_the_results_nor_the_exit_status(tmp_path, monkeypatch, capsys, fault):
+    monkeypatch.setattr("gta_grader.reports.page.rows.Rows.finish", Mock(side_effect=fault))
+    rubric = json.dumps({"id": "t", "goal": "Write it.", "checkpoints": [has("alpha")]})
+    write_files(tmp_path, {"rubric.json": rubric, "good/t/a.md": "alpha", "bad/t/a.md": "beta"})
+    monkeypatch.chdir(tmp_path)
+    for run, status, score in (("good", 0, 10), ("bad", 1, 0)):
+        assert main(["grade", "rubric.json", run, "--out", "out", "--judge", "none", "--fail-under", "5"]) == status
+        assert "report.html: could not be written" in capsys.readouterr().err
+        assert [result.score for result in gta_grader.Results("out")] == [score]
+        assert list((tmp_path / "out").glob("*report*")) == []
+
+
+def test_the_script_comes_before_the_bulk_and_the_verdicts_take_no_room_from_the_work(grade_runs):
+    leaf = has("alpha") | {"requirement": "It says alpha. " * 500}
+    out = grade_runs([{"id": "t", "checkpoints": [leaf]}], {"run": {"t/a.md": "alpha"}})
+    assert gta_grader.report(out, megabytes=0.001).left_out == []
+    places = [page_of(out).index(part) for part in ('id="index-0"', "<script>", 'id="results-0"', 'id="work-0"')]
+    assert places == sorted(places)
+
+
 def test_the_size_budget_goes_to_failures_first_and_to_each_run_in_turn(grade_runs):
     tasks = [{"id": name, "checkpoints": [has("alpha")]} for name in ("passes", "fails", "fails-too")]
     files = {"passes/a.txt": "alpha " * 1_900, "fails/a.txt": "gamma " * 1_900, "fails-too/a.txt": "gamma " * 1_900}
     out = grade_runs(tasks, {"one": files, "two": files})
     assert list(works(out)) == [1, 4, 2, 5, 0, 3]
-    size = (out / "report.html").stat().st_size - 35_000
-    assert (
-        "left out for 4 of the submissions, to keep the page small"
-        in gta_grader.report(out, megabytes=size / 1e6).left_out[0]
-    )
-    assert (list(works(out)), (out / "report.html").stat().st_size <= size) == ([1, 4], True)
+    (note,) = gta_grader.report(out, megabytes=0.025).left_out
+    assert note.startswith("The work is left out for 4 of the submissions, to keep the page small")
+    assert list(works(out)) == [1, 4]
     gta_grader.report(out, megabytes=0)
     assert (works(out), blocks(out)["results-0"].count("It says alpha.")) == ({}, 6)
 

@@ -47,9 +47,13 @@ const rowName = (row) =>
   dotted(row.run.name, row.run.trials > 1 && `trial ${row.trial}`, row.round > 1 && `round ${row.round}`);
 const meanOf = (some) => meanBounds(some.filter((row) => !row.isLeftOut).map((row) => row.bounds));
 
+// This script runs before the browser has read the results that follow it.
+const wholePage = new Promise((resume) => addEventListener("DOMContentLoaded", resume));
+
 async function blockText(id) {
+  if (!byId(id)?.nextSibling) await wholePage;
   const block = byId(id);
-  if (!block || block.type === "application/json") return block?.textContent;
+  if (!block || block.className === "json") return block?.textContent;
   const binary = atob(block.textContent);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);

@@ -15,14 +15,18 @@ function fill(name, create, parts) {
   for (const [key, value] of Object.entries(attributes)) {
     if (key === "style") Object.entries(value).forEach((property) => made.style.setProperty(...property));
     else if (key.startsWith("on")) made.addEventListener(key.slice(2), value);
-    else if (value !== false && value != null) made.setAttribute(key, value);
+    else if (value !== false && value != null) made.setAttribute(key, key === "title" ? unforced(value) : value);
   }
   return put(made, parts);
 }
 
+/** A text could reverse itself and the figures after it. Its overrides of direction are shown, and not obeyed. */
+const unforced = (text) => text.replace(/[\u202a-\u202c]/g, "").replace(/[\u202d\u202e]/g, "⇄");
+
 function put(holder, ...children) {
   holder.replaceChildren();
-  for (const child of children.flat(Infinity)) if (child) holder.append(child);
+  for (const child of children.flat(Infinity))
+    if (child) holder.append(typeof child === "string" ? unforced(child) : child);
   return holder;
 }
 

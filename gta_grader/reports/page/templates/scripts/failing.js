@@ -8,17 +8,17 @@ async function tallyLeaves() {
   await scanResults((row, line) => {
     if (row.round > 1 || row.status === "missing" || row.isLeftOut) return;
     for (const leaf of treeOf(parseLine(line)).values()) {
-      if (!leaf.leaf || leaf.status !== "graded" || leaf.passed === null) continue;
+      if (!leaf.leaf || leaf.status !== "graded" || leaf.wentWell === null) continue;
       const tally = entry(tallies, `${leaf.id}\n${leaf.requirement}`, () => ({
         id: leaf.id,
         requirement: leaf.requirement,
-        isPenalty: leaf.weight < 0,
+        isPenalty: leaf.isFault,
         graded: 0,
         lost: 0,
         failures: [],
       }));
       tally.graded += 1;
-      if (leaf.passed) continue;
+      if (leaf.wentWell) continue;
       tally.failures.push(row);
       tally.lost += leaf.lost;
     }
@@ -45,16 +45,12 @@ function failingRow(tally) {
     ),
     el(
       "div",
-      el("p", cut(tally.requirement || tally.id, 400)),
+      el("p", tally.isPenalty && "Penalty: ", cut(tally.requirement || tally.id, 400)),
       el(
         ".facts",
         el(
           "span",
-          dotted(
-            taskCount > 1 ? counted(taskCount, "task") : `task ${shortId(first.task.id)}`,
-            cut(shortId(tally.id), 30),
-            tally.isPenalty && "penalty",
-          ),
+          dotted(taskCount > 1 ? counted(taskCount, "task") : taskName(first.task.id), cut(shortId(tally.id), 30)),
         ),
         isSuspect(tally) && el("span.chip.warn", `${whose} fails this: the rubric may be at fault`),
       ),

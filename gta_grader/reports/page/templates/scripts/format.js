@@ -5,10 +5,14 @@ const WHOLE = new Intl.NumberFormat("en");
 const whole = (number) => WHOLE.format(number);
 const trimmed = (number, digits = 2) => String(Number(number.toFixed(digits)));
 const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
-const dotted = (...parts) => parts.flat().filter(Boolean).join(" · ");
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\u200f\u2067\ufb1d-\ufdff\ufe70-\ufefc]/;
+/** For a name within a line of ours, whose figures a right-to-left name would draw to its other side. */
+const isolated = (text) => (RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text);
+const dotted = (...parts) => parts.flat().filter(Boolean).map(isolated).join(" · ");
 const cut = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 /** A UUID is known by its start. */
 const shortId = (id) => (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id) ? id.slice(0, 8) : id);
+const taskName = (id) => (/^task/i.test(id) ? id : `task ${shortId(id)}`);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const largest = (numbers, floor = 0) => numbers.reduce((most, number) => Math.max(most, number), floor);
 const isOpen = ([low, high]) => high - low > NOISE;

@@ -21,7 +21,7 @@ function heatmap() {
       each === 1 ? taskAddress(column[0], some[0]) : address("tasks", { sort: "hardest", from: String(place * each) });
     const what =
       each === 1 ? cut(dotted(column[0].id, column[0].title), 120) : `Mean of ${counted(column.length, "task")}`;
-    const title = `${what}\n${run.name}: ${cellWords(some)}`;
+    const title = `${what}\n${isolated(run.name)}: ${cellWords(some)}`;
     return scoreCell("a", some, { href, title, tabindex: -1 }, hasText);
   };
   const names = hasText && [

@@ -23,8 +23,12 @@ function showHelp() {
 const focusedRow = () => document.activeElement.closest("[data-index]");
 
 function stepThrough(step) {
+  if (!activeList?.isConnected) return;
   const row = focusedRow();
-  if (activeList?.isConnected) activeList.reveal(row ? Number(row.dataset.index) + step : 0);
+  const inView = [...activeList.querySelectorAll("[data-index]")].find(
+    (one) => one.getBoundingClientRect().top > byId("views").offsetHeight,
+  );
+  activeList.reveal(row ? Number(row.dataset.index) + step : Number(inView?.dataset.index ?? 0));
 }
 
 function onKey(event) {

@@ -78,7 +78,7 @@ function parseLabels(text) {
 function labelButtons(result, leaf) {
   const holder = el(".review");
   const said = graderSaid(leaf);
-  const [yes, no] = leaf.weight < 0 ? ["Has the fault", "No fault"] : ["Met", "Not met"];
+  const [yes, no] = leaf.isFault ? ["Has the fault", "No fault"] : ["Met", "Not met"];
   const choices =
     said === null
       ? [

@@ -5,18 +5,18 @@ const hasMetric = (metric) => runs.some((run) => run.bounds[metric]);
 function headline() {
   const [first, second] = runs;
   const score = (run) => figure("root_score", run.bounds.root_score);
-  if (!second) return [`${first.name} scores ${score(first)} of 10`];
+  if (!second) return [`${isolated(first.name)} scores ${score(first)} of 10`];
   if (first.isTied) {
     const tied = runs.filter((run) => run.rank === 1);
-    const names = tied.length === 2 ? `${first.name} and ${second.name}` : counted(tied.length, "run");
+    const names = tied.length === 2 ? `${isolated(first.name)} and ${isolated(second.name)}` : counted(tied.length, "run");
     const isUndecided = tied.some((run) => isOpen(run.bounds.root_score));
     return [`${names} share first place`, isUndecided && "Ungraded leaves leave their order open."];
   }
   const [ours, theirs] = [first, second].map((run) => run.intervals.root_score);
   const overlap = ours && theirs && ours[0] <= theirs[1];
   return [
-    `${first.name} leads with ${score(first)} of 10`,
-    `${second.name} follows with ${score(second)}.${overlap ? " Their intervals overlap; `gta-grader compare` tests the gap task by task." : ""}`,
+    `${isolated(first.name)} leads with ${score(first)} of 10`,
+    `${isolated(second.name)} follows with ${score(second)}.${overlap ? " Their intervals overlap; `gta-grader compare` tests the gap task by task." : ""}`,
   ];
 }
 

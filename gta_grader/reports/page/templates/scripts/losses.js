@@ -1,9 +1,12 @@
 // Where a task's points went. Each group hands its loss down to the children that caused it, so the parts add up to
 // 10 less the score. Only a certain loss counts: an ungraded leaf is taken at its best.
 
-/** Gives each checkpoint its `depth`, `children`, `parent` and the points it `lost`, and returns them by id. */
+/**
+ * Gives each checkpoint its `depth`, `children`, `parent` and the points it `lost`, and returns them by id. One that
+ * `isFault` loses points by a high score. `passed` allows for its own weight, and `wentWell` for its groups' too.
+ */
 function treeOf(result) {
-  const root = { id: "", depth: -1, children: [], combine: result.combine.get("") };
+  const root = { id: "", depth: -1, children: [], isFault: false, combine: result.combine.get("") };
   const nodes = new Map();
   for (const node of result.checkpoints) {
     const parent = nodes.get(node.parent) ?? root;
@@ -12,24 +15,24 @@ function treeOf(result) {
       depth: parent.depth + 1,
       children: [],
       lost: 0,
+      isFault: node.weight < 0 !== parent.isFault,
+      wentWell: node.passed === null ? null : node.passed !== parent.isFault,
       combine: result.combine.get(node.id),
     });
     parent.children.push(node);
     nodes.set(node.id, node);
   }
-  handDown(root, 10 - result.bounds[1], false);
+  handDown(root, 10 - result.bounds[1]);
   return nodes;
 }
 
-/** Within a penalty, it is a high score that loses points. */
-function handDown(group, lost, isFault) {
+function handDown(group, lost) {
   group.lost = lost;
   if (group.leaf) return;
-  const causes = isFault ? faultsIn(group) : shortfallsIn(group);
+  const causes = group.isFault ? faultsIn(group) : shortfallsIn(group);
   const total = sum([...causes.values()]);
   // The scale also takes in a score that was clipped at 0.
-  for (const [child, amount] of total > NOISE ? causes : [])
-    handDown(child, (lost * amount) / total, isFault !== child.weight < 0);
+  for (const [child, amount] of total > NOISE ? causes : []) handDown(child, (lost * amount) / total);
 }
 
 /** The children whose scores make the group's, each with its share. `end` picks the bound that is compared. */

@@ -57,7 +57,7 @@ function labelRow(label) {
       words,
       el(
         ".facts",
-        dotted(label.label ? "holds" : "does not hold", row ? rowName(row) : label.run, `task ${label.task}`),
+        dotted(label.label ? "holds" : "does not hold", row ? rowName(row) : label.run, taskName(label.task)),
       ),
       label.note && el("p.remark", label.note),
     ),

@@ -124,7 +124,7 @@ function resultCard(side, isOneOfTwo) {
   const { row, result } = side;
   const leaves = [...side.nodes.values()].filter((node) => node.leaf);
   const count = (passed, word) => {
-    const found = leaves.filter((leaf) => leaf.passed === passed).length;
+    const found = leaves.filter((leaf) => leaf.wentWell === passed).length;
     return found && `${whole(found)} ${word}`;
   };
   const notice = (kind, ...words) => el("p.notice", flagChip(kind), el("span", words.filter(Boolean).join(": ")));

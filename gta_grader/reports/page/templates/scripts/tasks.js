@@ -49,7 +49,7 @@ function searchBox(label, value, oninput) {
 async function rowsHolding(wanted, isWanted) {
   const found = new Set();
   // A line is parsed only if it holds the longest stretch that JSON would not escape.
-  const cue = wanted.split(/["\\<\p{Cc}]/u).sort((a, b) => b.length - a.length)[0];
+  const cue = wanted.split(/["\\<&\p{Cc}]/u).sort((a, b) => b.length - a.length)[0];
   const isDone = await scanResults((row, line) => {
     if (!line.toLowerCase().includes(cue)) return;
     const { goal, files, checkpoints } = parseLine(line);
@@ -99,7 +99,7 @@ function taskRow({ task, row, isNamed }, across, wanted) {
     const some = task.cells[run.place] ?? [];
     const link = scoreCell("a", some, {
       href: taskAddress(task, some[0], more),
-      title: `${run.name}: ${cellWords(some)}`,
+      title: `${isolated(run.name)}: ${cellWords(some)}`,
       tabindex: -1,
     });
     link.classList.toggle("flagged", some.some(isFlagged));
@@ -160,6 +160,10 @@ function tasksView(params) {
   const values = (all, name = String) => [...new Set(all)].sort().map((value) => [value, name(value)]);
   draw({});
   if (params.from) whenShown(() => activeList.reveal(Number(params.from), "center"));
+  else if (shownTask) {
+    const last = listedTasks.indexOf(tasksById.get(shownTask));
+    if (last >= 0) whenShown(() => activeList.reveal(last));
+  }
   return [
     el("h1", "Tasks"),
     el(

@@ -8,7 +8,7 @@ function effortFacts(effort) {
         effort.seconds != null && duration(effort.seconds),
         effort.cost != null && dollars(effort.cost),
         total && `${counted(total, "call")}${calls.error ? `, ${whole(calls.error)} failed` : ""}`,
-        tokens && `${SHORT.format(tokens.input + tokens.output)} tokens`,
+        tokens?.input + tokens?.output > 0 && `${SHORT.format(tokens.input + tokens.output)} tokens`,
       )
     : "";
 }
@@ -87,7 +87,7 @@ function tracePane({ result: { effort }, work }) {
   const longest = largest(calls.map((call) => call.seconds));
   const list = longList(calls, 44, (call, place) => callRow(call, calls[place - 1], longest));
   const tools = Object.entries(effort.by_tool ?? {}).map(([tool, counts]) =>
-    el("span.chip", `${tool} · ${effortFacts({ calls: counts })}`),
+    el("span.chip", dotted(tool, effortFacts({ calls: counts }))),
   );
   return el(
     "section.card",

@@ -49,7 +49,7 @@ function expenseChart(kind) {
         { x: at + (isLeft ? -9 : 9), y: height, "text-anchor": isLeft ? "end" : "start" },
         cut(run.name, 22),
       );
-      const words = `${run.name}: ${figure("root_score", run.bounds.root_score)} for ${text(expenseOf(run, kind))} a task`;
+      const words = `${isolated(run.name)}: ${figure("root_score", run.bounds.root_score)} for ${text(expenseOf(run, kind))} a task`;
       return svg("g", { style: runColour(run) }, scorePoint(run, at, y, words), shown.length <= 16 && name);
     };
     return [
@@ -102,7 +102,7 @@ function roundsCard() {
             one,
             at(one),
             y,
-            `${run.name}, round ${one.round}: ${figure("root_score", one.bounds.root_score)}`,
+            `${isolated(run.name)}, round ${one.round}: ${figure("root_score", one.bounds.root_score)}`,
           ),
         ),
       );

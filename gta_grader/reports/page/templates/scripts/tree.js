@@ -2,7 +2,7 @@
 
 const TREE_FILTERS = new Map([
   ["", ["All checkpoints", () => true]],
-  ["lost", ["Failed or lost points", (nodes) => nodes.some((node) => node?.passed === false || node?.lost > NOISE)]],
+  ["lost", ["Failed or lost points", (nodes) => nodes.some((node) => node?.wentWell === false || node?.lost > NOISE)]],
   ["open", ["Ungraded", (nodes) => nodes.some((node) => node?.status === "ungraded")]],
   ["flagged", ["Flagged or overruled", (nodes) => nodes.some((node) => node?.flags.length || node?.overruled)]],
   ["differ", ["Where the two differ", (nodes) => nodes[0]?.passed !== nodes[1]?.passed]],
@@ -135,7 +135,7 @@ function lossesCard(side) {
         lossMark(node),
         el(
           "span",
-          node.weight < 0 && "Penalty: ",
+          node.isFault && "Penalty: ",
           node.status === "blocked" && "Blocked: ",
           node.requirement || node.id,
         ),

@@ -1,10 +1,10 @@
 // One verdict: its reason, what it rests on, and who gave it. A `side` is a row with its `result`, `work` and `nodes`.
 
 function scoreMark(node) {
-  if (node.status === "blocked") return verdictMark(node.passed, "blocked");
+  if (node.status === "blocked") return verdictMark(node.wentWell, "blocked");
   if (node.leaf && node.status === "ungraded") return verdictMark(null, "ungraded");
-  if (node.leaf && node.weight < 0) return verdictMark(node.passed, node.passed ? "no fault" : "fault");
-  return verdictMark(node.passed, span(node.bounds));
+  if (node.isFault && node.wentWell !== null) return verdictMark(node.wentWell, node.wentWell ? "no fault" : "fault");
+  return verdictMark(node.wentWell, span(node.bounds));
 }
 
 const LEAST_LOSS = 0.005;
@@ -37,7 +37,7 @@ function placeThumbnail(side, file, place) {
 /** What a check expected and found; if it failed, beside the place where it looked. */
 function findingBlock(node, side) {
   const facts = definitions([
-    ["Expected", node.expected],
+    [node.isFault ? "A fault if" : "Expected", node.expected],
     ["Found", node.observed],
     ["Where", node.location],
   ]);
@@ -47,7 +47,7 @@ function findingBlock(node, side) {
     el(
       ".finding",
       facts,
-      file && node.passed === false && placeThumbnail(side, file.name, node.location.slice(file.name.length + 2)),
+      file && node.wentWell === false && placeThumbnail(side, file.name, node.location.slice(file.name.length + 2)),
     )
   );
 }
@@ -71,7 +71,7 @@ function verdictBody(node, side, facts = []) {
   const vote = ({ by, score }) => `${by || "the grader"} gave ${score === null ? "no score" : trimmed(score)}`;
   const isPlainlyMissing = side.row.status === "missing" && node.by === "rule";
   // A check's reason is made of the fields below it.
-  const isRepeated = node.expected && node.observed && node.reason.startsWith(`Expected: ${node.expected}`);
+  const isRepeated = node.expected && node.observed && node.by?.startsWith("check:");
   return [
     node.reason && !isPlainlyMissing && !isRepeated && el("p.reason", node.reason),
     findingBlock(node, side),
