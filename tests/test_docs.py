@@ -18,9 +18,13 @@ def blocks(page, language):
 def test_links_lead_somewhere(page):
     text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
-        target = (page.parent / name if name else page).read_text(encoding="utf-8")
+        target = (page.parent / name if name else page).read_text(encoding="utf-8", errors="replace")
         headings = {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"#+ (.*)", target)}
         assert not anchor or anchor in headings, f"{name}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(re.findall(r"docs/[\w.-]+", PAGES[0].read_text("utf-8")))
 
 
 def test_the_readme_shows_what_the_example_prints(tmp_path, capsys, monkeypatch):

@@ -5,6 +5,7 @@ python benchmarks/speed [PART ...]
 
 import argparse
 import compileall
+import json
 import shutil
 import subprocess
 import sys
@@ -19,6 +20,8 @@ from workload import add_pictures
 
 Rows = Iterator[tuple[str, ...]]
 _PEERS = ("inspect", "pydantic-evals")
+# In a process of its own, since a child's peak memory starts from its parent's.
+_OFFICE = "import json, office_files; print(json.dumps(office_files.measure()._asdict()))"
 _LOAD = "import sys, pathlib, gta_grader.suites as suites; suites.load_rubrics([pathlib.Path(sys.argv[1])])"
 
 
@@ -46,6 +49,10 @@ def targets(bench: Bench) -> Rows:
     yield "Unchanged rerun, 1,320 tasks", f"{again.wall:.2f} s, {again.requests:.0f} requests"
     (checked,) = bench.in_turns(partial(bench.grade, bench.workload(1, checks=True), "--judge", "none"))
     yield "One task with 9 checks, whole process", f"{checked.wall:.2f} s"
+    office = json.loads(subprocess.check_output([sys.executable, "-c", _OFFICE], cwd=HERE.parent))
+    busy = f"{office['cold_cpu_seconds'] / office['cold_seconds']:.2f} of {office['cores']} cores busy"
+    times = f"{office['cold_seconds']:.1f} s with {busy}; {office['rerun_seconds']:.1f} s again"
+    yield f"One task with {office['megabytes']:.0f} MB of Office files", times
 
 
 def sizes(bench: Bench) -> Rows:

@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -128,6 +128,8 @@ class Turn:
     records: Mapping[str, Path | bytes] = field(default_factory=dict)
     # Kept as `log.txt`, such as a program's standard error.
     log: str = ""
+    # To be blanked out of all that is kept of the turn, such as a login's cookies.
+    secrets: Collection[str] = ()
 
 
 class Agent(ABC):

@@ -7,6 +7,7 @@ import time
 import uuid
 from collections import Counter
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from itertools import count, product
 from pathlib import Path
@@ -190,6 +191,8 @@ class Runner:
         try:
             last = saved / place_of(task.id, trial, number - 1) if earlier else None
             turn, seconds = await self._try(task, trial, number, message, desk, last)
+            remember_keys(*turn.secrets)
+            desk = replace(desk, keys=[*desk.keys, *turn.secrets])
             await asyncio.to_thread(unlock_tree, desk.root)
             await asyncio.to_thread(self._write, turn, desk, draft)
             info.skipped = await asyncio.to_thread(self._harvest, desk, draft / "files", saved / place)

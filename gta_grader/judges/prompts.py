@@ -28,7 +28,8 @@ class Shown:
 
     @property
     def is_whole(self) -> bool:
-        return tuple(self.passages) == self.entry.passages
+        whole = self.entry.passages
+        return self.passages is whole or (len(self.passages) == len(whole) and tuple(self.passages) == whole)
 
     @property
     def outline(self) -> str:

@@ -149,4 +149,4 @@ def _usage(judge: JudgeUsage) -> str:
         "price not known (give --price)" if judge.cost is None else f"${judge.cost:.{2 if judge.cost >= 0.1 else 4}f}"
     )
     tokens = f"{judge.input_tokens:,} tokens in, {judge.output_tokens:,} out"
-    return f"Judge {judge.model}: {judge.requests:,} requests, {tokens}, {cost}"
+    return f"Judge {judge.model}: {judge.requests:,} request{'s' * (judge.requests != 1)}, {tokens}, {cost}"

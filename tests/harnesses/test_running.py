@@ -438,3 +438,12 @@ def test_a_stopped_job_leaves_no_child_and_resumes(project, capsys, number):
     assert "reused 1 of 2" in capsys.readouterr().err
     assert kept("agent/quick", "final.txt") == first
     assert not list(project.glob("out/runs/agent/slow/files/*"))
+
+
+def test_a_turns_secrets_are_blanked_out_of_its_files_too():
+    def careless(message, workspace):
+        (workspace / "a.txt").write_text("cookie=0123456789abcdef")
+        return Turn(final="0123456789abcdef", secrets=["0123456789abcdef"])
+
+    run(careless)
+    assert (kept("careless/t", "files/a.txt"), kept("careless/t", "final.txt")) == ("cookie=[redacted]", "[redacted]")

@@ -31,6 +31,8 @@ _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?!\d)")
 _NUMBER_BEFORE = re.compile(r"(?:\d[.,]|(?<![\w.)])\.|\d['\u00a0](?=\d{3}(?!\d)))\d")
 # 412,900.00 is still 412,900.
 _NUMBER_AFTER = re.compile(r"\d|(?![.,]00?(?![.,]?\d))[.,]\d|['\u00a0]\d{3}(?!\d)")
+# As JSON writes them.
+_ESCAPED_SPACES = ("\\n", "\\t")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 
 
@@ -91,7 +93,7 @@ class Phrase:
         return not self._joins_before(text, start) and not self._joins_after(text, end)
 
     def _joins_before(self, text: str, start: int) -> bool:
-        if not start:
+        if not start or text.endswith(_ESCAPED_SPACES, 0, start):
             return False
         first, before = self.text[0], text[start - 1]
         if first.isdecimal():

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from gta_grader.harnesses.agent import Agent, Attempt, CannotRun, Environment, Turn
 from gta_grader.harnesses.job import TaskEnvironment
-from gta_grader.harnesses.sites.cookies import secrets_in, without_secrets
+from gta_grader.harnesses.sites.cookies import secrets_in
 from gta_grader.harnesses.sites.outside import play_outside
 from gta_grader.harnesses.sites.reset import Resetter
 from gta_grader.harnesses.sites.rota import Rota
@@ -103,7 +103,7 @@ class LiveSites(TaskEnvironment):
         state.not_reset = not_reset
         _save_texts(attempt.task, state, attempt.workspace)
         record = state.model_dump_json(exclude_defaults=True, indent=1).encode()
-        return without_secrets(replace(turn, records={**turn.records, "state.json": record}), secrets)
+        return replace(turn, records={**turn.records, "state.json": record}, secrets=secrets)
 
     async def _play_on(
         self, sites: list[Site], attempt: Attempt, message: str, play: Play

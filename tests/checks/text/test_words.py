@@ -13,6 +13,7 @@ from gta_grader.model import CannotGrade
     [
         ("OR", "Sorry, no record found.", False),
         ("OR", "The state is OR", True),
+        ("beta", r'{"note": "alpha\nbeta"}', True),
         ("12", "112 units", False),
         ("12", "12.5 units", False),
         ("12", "3.12 units", False),
