@@ -89,7 +89,7 @@ def measure_browsing(many: Path, deep: Path, count: int) -> None:
         page = browser.new_page()
         page.set_default_timeout(300_000)
         address = (many / "report.html").as_uri()
-        page.goto((deep / "report.html").as_uri())  # So that the browser's own start is not counted.
+        page.goto((deep / "report.html").as_uri())
 
         def busy() -> float:
             ours = (one for one in psutil.Process().children(recursive=True) if "chrom" in one.name())
@@ -106,6 +106,11 @@ def measure_browsing(many: Path, deep: Path, count: int) -> None:
             session.detach()
             print(f"  {name:44}{wall:6.2f} s; CPU: {metrics['TaskDuration']:.2f} s main thread, {in_all:.2f} s in all")
 
+        # The browser's own start goes on after its first page, and must not count.
+        spent = 0.0
+        while busy() - spent > 0.1:
+            spent = busy()
+            page.wait_for_timeout(2_000)
         step("open the overview, and read the whole page", lambda: page.goto(address), "#runs")
         step("list the tasks", lambda: page.keyboard.press("2"), ".task-row .heat")
         step("open the last task", lambda: page.goto(f"{address}#task?id=task-{count - 1}"), ".checkpoint")

@@ -1,4 +1,4 @@
-"""Data as hidden elements of the page, which Chromium reads twice as fast as the same text in a `script`."""
+"""Data as hidden elements of the page, which the script reads when it needs them."""
 
 import zlib
 from base64 import b64encode
