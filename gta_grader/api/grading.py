@@ -5,23 +5,21 @@ import os
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from gta_grader.api.common import PathLike, as_paths, is_watched, run_to_end
 from gta_grader.api.jobs import Assignment, Cluster, grade_into, grader_for, new_results, refuse_writing_inside
+from gta_grader.api.opening import Specs, open_all
 from gta_grader.api.results import Results
 from gta_grader.grading import Grader, JudgeChoice, Settings
 from gta_grader.grading.overrides import Override
-from gta_grader.harnesses import kept
 from gta_grader.model import InputError, Run, Task
-from gta_grader.suites import Suite, load_rubrics, open_runs, split_name
+from gta_grader.suites import Suite, load_rubrics, split_name
 
 Paths = PathLike | Iterable[PathLike]
 Runs = Paths | Mapping[str, Paths]
-_Specs = Sequence[tuple[str | None, Path]]
 
 
 def grade(
@@ -77,35 +75,20 @@ async def agrade(
     return results
 
 
-def _load(rubrics: Sequence[Path], specs: _Specs, submissions: bool) -> tuple[Suite, list[Run]]:
+def _load(rubrics: Sequence[Path], specs: Specs, submissions: bool) -> tuple[Suite, list[Run]]:
     suite = load_rubrics(rubrics, skip=[path for _, path in specs])
-    return suite, _open(specs, suite, submissions)
+    return suite, open_all(specs, suite, submissions)
 
 
 @asynccontextmanager
 async def _on_a_worker(
-    rubrics: Sequence[Path], specs: _Specs, submissions: bool, _: Grader
+    rubrics: Sequence[Path], specs: Specs, submissions: bool, _: Grader
 ) -> AsyncIterator[tuple[Mapping[str, Task], Sequence[Run]]]:
     suite, runs = await asyncio.to_thread(_load, rubrics, specs, submissions)
     yield suite.tasks, runs
 
 
-def _open(specs: _Specs, suite: Suite, submissions: bool) -> list[Run]:
-    """A folder that `run` made holds all its trials and rounds, and knows which tasks were not run."""
-    ours = [] if submissions else [spec for spec in specs if kept.is_kept(spec[1])]
-    others = [spec for spec in specs if spec not in ours]
-    runs = open_runs(others, suite.tasks, suite.warnings, submissions=submissions) if others or not ours else []
-    for given_name, path in ours:
-        name = given_name or path.resolve().name
-        if not (trials := kept.open_kept(name, path, suite.tasks)):
-            raise InputError(f"{path}: matches no task; it was run on other rubrics")
-        if (earlier := sum(run.name == name for run in runs)) and not given_name:
-            suite.warnings.append(f"{path}: counts as further trials of {name!r}; write NAME=PATH to keep runs apart")
-        runs += [replace(run, trial=run.trial + earlier) for run in trials]
-    return runs
-
-
-def _run_specs(runs: Runs) -> _Specs:
+def _run_specs(runs: Runs) -> Specs:
     if isinstance(runs, Mapping):
         return [(name, path) for name, paths in runs.items() for path in as_paths(paths)]
     given = [runs] if isinstance(runs, str | os.PathLike) else runs

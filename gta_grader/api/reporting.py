@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gta_grader.api.common import PathLike, is_watched
+from gta_grader.api.opening import open_all
 from gta_grader.evidence import Library
 from gta_grader.grading import OutFolder
 from gta_grader.grading.rounds import RunInRounds
@@ -118,13 +119,11 @@ def _with_stand_ins(names: Sequence[str], tasks: Mapping[str, Task]) -> Suite:
 
 
 def _reopened_runs(folder: OutFolder, summary: Summary, suite: Suite, notes: list[str]) -> Iterator[Run]:
-    from gta_grader.api.grading import _open  # That module imports this one.
-
     for name, run in summary.runs.items():
         for path in dict.fromkeys(run.paths):
             trials = [trial for trial, one in enumerate(run.paths, start=1) if one == path]
             try:
-                opened = _open([(name, _located(path, folder))], suite, bool(summary.settings.get("submissions")))
+                opened = open_all([(name, _located(path, folder))], suite, bool(summary.settings.get("submissions")))
             except InputError as error:
                 notes.append(f"The run {name} could not be reopened: {error.problems[0]}")
                 continue

@@ -59,7 +59,8 @@ def show_outcome(results: "Results", options: argparse.Namespace) -> int:
     if options.json:
         show_json(results.summary, indent=2)
     else:
-        show(f"{results}\nReport: {results.out / 'report.html'}" if results.runs else str(results))
+        report = results.out / "report.html"
+        show(f"{results}\nReport: {report}" if results.runs and report.exists() else str(results))
     if options.fail_under is not None and results.falls_below(options.fail_under):
         return BELOW_TARGET
     return DONE if results.is_complete else INCOMPLETE

@@ -1,8 +1,10 @@
 """Turns a task's verdicts into its line of the results."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Literal
 
+from gta_grader.evidence import Evidence
 from gta_grader.model import FULL_MARKS, Node, Rollup, Task, Verdict, flags, roll_up
 from gta_grader.model.published import RULES
 from gta_grader.model.published.rule import Measures
@@ -15,6 +17,12 @@ def fingerprint(task: Task) -> str:
     """Keys at their defaults are left out, so that a key added to the format changes no fingerprint."""
     written = task.__pydantic_serializer__.to_json(task, exclude={"folder", "tags"}, exclude_defaults=True)  # type: ignore[attr-defined]
     return key_of(written.decode()).hex()[:16]
+
+
+def work_fingerprint(evidence: Evidence) -> str:
+    state = evidence.submission.state
+    marks = [f"{one.name} {one.digest}" for one in evidence.work]
+    return key_of(*marks, hashlib.sha256(state.read_bytes()).hexdigest() if state else "").hex()[:16]
 
 
 def task_result(

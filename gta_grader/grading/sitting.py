@@ -1,6 +1,5 @@
 """One submission on its way to a result: all that is decided without a judge."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from gta_grader.evidence.exhibit import FileExhibit
 from gta_grader.grading.checking import run_check
 from gta_grader.grading.flagging import find_flags
 from gta_grader.grading.measuring import measure
-from gta_grader.grading.outcome import fingerprint, task_result
+from gta_grader.grading.outcome import fingerprint, task_result, work_fingerprint
 from gta_grader.grading.overrides import Overrides, overrule
 from gta_grader.grading.rounds import NotRun
 from gta_grader.grading.settings import Settings
@@ -23,7 +22,7 @@ from gta_grader.model.results import Delivered, Flag, TaskResult
 from gta_grader.model.submission import Fetch
 from gta_grader.model.trace import Effort
 from gta_grader.runtime.secrets import redact
-from gta_grader.runtime.store import Store, key_of
+from gta_grader.runtime.store import Store
 from gta_grader.traces import effort_of
 
 _LONGEST_BLANK = 4_096
@@ -110,7 +109,7 @@ class Sitting:
             return False
         try:
             evidence = evidence_for(self._tree, self._submission, self._tools.library)
-            found, is_empty, work = find_flags(evidence), _holds_nothing(evidence), _fingerprint_of(evidence)
+            found, is_empty, work = find_flags(evidence), _holds_nothing(evidence), work_fingerprint(evidence)
         except Exception as fault:
             self._give_up(fault)
             return False
@@ -158,12 +157,6 @@ class Sitting:
 def evidence_for(task: Task, submission: Submission | None, library: Library) -> Evidence:
     submission = submission or Submission()
     return Evidence(task, submission, library)
-
-
-def _fingerprint_of(evidence: Evidence) -> str:
-    state = evidence.submission.state
-    marks = [f"{one.name} {one.digest}" for one in evidence.work]
-    return key_of(*marks, hashlib.sha256(state.read_bytes()).hexdigest() if state else "").hex()[:16]
 
 
 def _holds_nothing(evidence: Evidence) -> bool:

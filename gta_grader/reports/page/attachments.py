@@ -14,7 +14,7 @@ from pydantic_core import from_json, to_json
 
 from gta_grader.evidence import Evidence, Library
 from gta_grader.grading.out_folder import OutFolder
-from gta_grader.grading.sitting import _fingerprint_of
+from gta_grader.grading.outcome import work_fingerprint
 from gta_grader.model import CannotGrade, Checkpoint, InputError, Submission, Task
 from gta_grader.model.trace import Trace
 from gta_grader.reports.page.blocks import Blocks
@@ -175,7 +175,7 @@ class Attachments:
             return True
         graded = {file["name"] for file in result.get("files", ())}
         files = {name: path for name, path in submission.files.items() if name in graded}
-        return _fingerprint_of(self._evidence(result, replace(submission, files=files))) == result.get("work")
+        return work_fingerprint(self._evidence(result, replace(submission, files=files))) == result.get("work")
 
     def _trace(self, result: Result, submission: Submission) -> Trace | None:
         if self._shelf.is_just_graded and not isinstance(submission.trace, Trace):
