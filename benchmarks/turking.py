@@ -19,7 +19,7 @@ import psutil
 from gta_grader.harnesses.agent import Attempt, Options
 from gta_grader.harnesses.web_agents import FormPages, Oracle
 from gta_grader.runtime.browser import launch, start_playwright
-from gta_grader.runtime.sandbox import View
+from gta_grader.runtime.mounts import View
 from gta_grader.suites import load_rubrics
 from gta_grader.suites.turking.tasks import page_of
 from gta_grader.web.server import PageServer, localised, whole_page

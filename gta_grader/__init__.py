@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from gta_grader.model.version import VERSION
+
 if TYPE_CHECKING:
     from gta_grader.api.calibrating import calibrate as calibrate
     from gta_grader.api.comparing import compare as compare
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from gta_grader.model import InputError as InputError
     from gta_grader.runtime.endpoint import Endpoint as Endpoint
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 # Each is imported on first use, so that `--help` loads none.
 _HOMES = {

@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any
 
-from gta_grader import __version__
 from gta_grader.api.common import PathLike
 from gta_grader.api.reporting import write_page
 from gta_grader.api.results import Results
@@ -19,6 +18,7 @@ from gta_grader.grading import Grader, JudgeChoice, OutFolder, ResultSpool, Sett
 from gta_grader.grading.overrides import Overrides
 from gta_grader.model import CannotGrade, InputError, Run, Task
 from gta_grader.model.results import Summary, TaskResult
+from gta_grader.model.version import VERSION
 from gta_grader.runtime.extras import require_extra
 from gta_grader.runtime.secrets import redact
 from gta_grader.suites import Suite
@@ -97,7 +97,7 @@ async def grade_into(results: Results, grader: Grader, work: Assignment, *, prog
                 spool.publish()
     results.summary = summary
     summary.warnings[:0] = map(redact, work.suite.warnings)
-    summary.version, summary.rubrics = __version__, [str(path) for path in work.rubrics]
+    summary.version, summary.rubrics = VERSION, [str(path) for path in work.rubrics]
     summary.settings = {**_public_settings(grader), "submissions": False, **work.recorded}
     if not grader.settings.dry_run:
         folder.write_summary(summary)

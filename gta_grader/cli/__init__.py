@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from gta_grader import __version__
 from gta_grader.cli import (
     calibrate,
     compare,
@@ -24,6 +23,7 @@ from gta_grader.cli import (
     trace,
 )
 from gta_grader.cli.output import BAD_INPUT, INTERRUPTED, complain
+from gta_grader.model.version import VERSION
 
 _COMMANDS = (
     grade,
@@ -50,7 +50,7 @@ def build_parser() -> argparse.ArgumentParser:
         epilog="Exit codes: 0 done; 1 below --fail-under, or a regression; 2 bad input or set-up; "
         "3 done, with something ungraded.",
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for command in _COMMANDS:
         command.declare(commands.add_parser).set_defaults(execute=command.execute)

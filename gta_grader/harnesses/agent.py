@@ -14,7 +14,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gta_grader.model import CannotGrade, InputError, Task
 from gta_grader.runtime.endpoint import Endpoint
-from gta_grader.runtime.sandbox import Limits, Outcome, Sandbox, View
+from gta_grader.runtime.mounts import View
+from gta_grader.runtime.sandbox import Outcome, Sandbox
+from gta_grader.runtime.watching import Limits
 
 TIMED_OUT = "timeout"
 

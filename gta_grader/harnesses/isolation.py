@@ -11,7 +11,8 @@ from pathlib import Path
 from gta_grader.grading import OutFolder
 from gta_grader.harnesses.agent import Agent, Options
 from gta_grader.model import FINAL_MESSAGE, InputError
-from gta_grader.runtime.sandbox import SEARCH_PATH, View, installation_of
+from gta_grader.runtime.mounts import View, installation_of
+from gta_grader.runtime.sandbox import SEARCH_PATH
 from gta_grader.suites import Suite
 from gta_grader.suites.named_files import named_files
 

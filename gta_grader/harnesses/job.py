@@ -23,7 +23,7 @@ from gta_grader.harnesses.workspace import inputs_of
 from gta_grader.model import InputError, Task
 from gta_grader.model.webarena.tasks import SCORING as LIVE_SITES
 from gta_grader.model.webarena.tasks import is_live
-from gta_grader.runtime.sandbox import remove_tree
+from gta_grader.runtime.scratch import remove_tree
 from gta_grader.runtime.store import key_of
 from gta_grader.suites import Suite
 

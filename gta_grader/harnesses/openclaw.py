@@ -17,7 +17,8 @@ from pydantic import PositiveInt
 from gta_grader.harnesses.agent import TIMED_OUT, Agent, Attempt, CannotRun, Options, Turn
 from gta_grader.model import InputError, Task
 from gta_grader.runtime.completion import Json
-from gta_grader.runtime.sandbox import Outcome, scratch_folder
+from gta_grader.runtime.sandbox import Outcome
+from gta_grader.runtime.scratch import scratch_folder
 from gta_grader.runtime.secrets import child_environment, redact, remember_keys
 from gta_grader.runtime.spending import Meter, Price, Usage
 from gta_grader.traces.cleaning import clean_value

@@ -24,7 +24,8 @@ from gta_grader.harnesses.kept import RunInfo, place_of, read_info
 from gta_grader.harnesses.workspace import Desk
 from gta_grader.model import FINAL_MESSAGE, InputError, Task, describe
 from gta_grader.model.results import TaskResult
-from gta_grader.runtime.sandbox import remove_tree, unlock_tree, why_no_sandbox
+from gta_grader.runtime.sandbox import why_no_sandbox
+from gta_grader.runtime.scratch import remove_tree, unlock_tree
 from gta_grader.runtime.secrets import redact, remember_keys
 from gta_grader.runtime.store import key_of
 from gta_grader.suites.folders import read_folder

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gta_grader.harnesses.agent import Attempt, CannotRun
 from gta_grader.runtime.browser import offline_flags, require_browser
-from gta_grader.runtime.sandbox import installation_of
+from gta_grader.runtime.mounts import installation_of
 from gta_grader.web.tabs import VIEWPORT
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from gta_grader.evidence.inputs import input_files, is_all_given
 from gta_grader.harnesses.agent import CannotRun
 from gta_grader.model import InputError, Task
 from gta_grader.model.inputs import place_in_workspace
-from gta_grader.runtime.sandbox import remove_tree
+from gta_grader.runtime.scratch import remove_tree
 from gta_grader.runtime.secrets import REDACTED
 from gta_grader.suites.folders import list_files
 

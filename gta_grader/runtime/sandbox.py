@@ -15,22 +15,9 @@ from typing import IO, NamedTuple
 
 from gta_grader.model import CannotGrade
 from gta_grader.runtime.extras import require_program
-from gta_grader.runtime.mounts import View, installation_of, showing
-from gta_grader.runtime.scratch import remove_tree, scratch_folder, unlock_tree
+from gta_grader.runtime.mounts import View, showing
+from gta_grader.runtime.scratch import scratch_folder
 from gta_grader.runtime.watching import MB, Limits, end, watch
-
-__all__ = [
-    "SEARCH_PATH",
-    "Limits",
-    "Outcome",
-    "Sandbox",
-    "View",
-    "installation_of",
-    "remove_tree",
-    "scratch_folder",
-    "unlock_tree",
-    "why_no_sandbox",
-]
 
 MOUNT_POINT = Path("/submission")
 SEARCH_PATH = os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", "/usr/bin", "/bin"])

@@ -11,7 +11,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 import truststore
 
-from gta_grader import __version__
+from gta_grader.model.version import VERSION
 from gta_grader.runtime.chat_errors import Passing, Stopped, Unreachable
 from gta_grader.runtime.endpoint import Endpoint
 from gta_grader.runtime.secrets import redact
@@ -71,7 +71,7 @@ def _trust() -> ssl.SSLContext:
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:
-    headers = {"Content-Type": "application/json", "User-Agent": f"gta-grader/{__version__}"}
+    headers = {"Content-Type": "application/json", "User-Agent": f"gta-grader/{VERSION}"}
     if "@" not in urlsplit(endpoint.base_url).netloc:  # A login in the address takes the key's place.
         headers["Authorization"] = f"Bearer {endpoint.api_key or 'none'}"
     if endpoint.is_openai:

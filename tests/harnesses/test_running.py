@@ -17,6 +17,7 @@ import gta_grader
 from gta_grader import CannotRun, InputError, Turn
 from gta_grader.cli import main
 from gta_grader.runtime import sandbox
+from gta_grader.runtime.watching import Limits
 from tests.conftest import write_files
 
 SAYS_DONE = {"id": "done", "requirement": "It is finished.", "check": {"type": "contains", "text": "done"}}
@@ -200,7 +201,7 @@ def test_our_log_is_no_deliverable_once_an_archive_has_dropped_the_empty_folder(
 
 
 def test_an_agent_that_passes_a_limit_is_graded_though_its_trace_is_cut(monkeypatch):
-    monkeypatch.setattr("gta_grader.harnesses.agent.Limits", lambda **_: sandbox.Limits(output_mb=1))
+    monkeypatch.setattr("gta_grader.harnesses.agent.Limits", lambda **_: Limits(output_mb=1))
     assert [one.score for one in run({"command": "head -c 2000000 /dev/zero", "trace": "stdout"})] == [0]
     assert kept("head/t")["exit"] == "passed the limit of 1 MB of output"
 

@@ -8,7 +8,9 @@ import pytest
 
 from gta_grader.model import CannotGrade
 from gta_grader.runtime import sandbox
-from gta_grader.runtime.sandbox import Limits, Sandbox, scratch_folder
+from gta_grader.runtime.sandbox import Sandbox
+from gta_grader.runtime.scratch import scratch_folder
+from gta_grader.runtime.watching import Limits
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from itertools import count
 
 from gta_grader.harnesses.agent import Attempt
 from gta_grader.model import Checkpoint, Task
-from gta_grader.runtime.sandbox import View
+from gta_grader.runtime.mounts import View
 from tests.conftest import write_files
 from tests.support.chat_server import Raw, completion
 

@@ -19,12 +19,15 @@ from gta_grader.checks.fields import Figure, RubricPath, Text, digest_of, files_
 from gta_grader.evidence import Evidence
 from gta_grader.model import FINAL_MESSAGE, BrokenDeliverable
 from gta_grader.model.inputs import place_in_workspace
-from gta_grader.runtime.sandbox import Limits, Outcome, Sandbox, scratch_folder
+from gta_grader.runtime.sandbox import Outcome, Sandbox
+from gta_grader.runtime.scratch import scratch_folder
 from gta_grader.runtime.secrets import redact
+from gta_grader.runtime.watching import Limits
+from gta_grader.runtime.workers import usable_cores
 
 _TAIL_SIZE = 400
 # A time limit is fair only to code that has a processor to itself.
-_processors = threading.Semaphore(os.cpu_count() or 1)
+_processors = threading.Semaphore(usable_cores())
 
 
 class Step(NamedTuple):

@@ -13,7 +13,6 @@ import cloudpickle
 from distributed import Client, KilledWorker, Queue
 from pydantic_core import from_json, to_json
 
-from gta_grader import __version__
 from gta_grader.grading.cluster.outpost import grade_here
 from gta_grader.grading.cluster.terms import KEY_IN_PLAN, PULSE_SECONDS, Answer, Ask, Opener, Order, Plan, Seat, view_of
 from gta_grader.grading.grader import Grader
@@ -23,6 +22,7 @@ from gta_grader.grading.overrides import Overrides
 from gta_grader.grading.rounds import NotRun, RunInRounds
 from gta_grader.model import InputError, Run, Task, describe
 from gta_grader.model.results import TaskResult
+from gta_grader.model.version import VERSION
 from gta_grader.runtime.completion import Completion
 from gta_grader.runtime.endpoint import Endpoint
 from gta_grader.runtime.secrets import without_known_keys
@@ -40,7 +40,7 @@ class Head:
         self._positions = {id(run): position for position, run in enumerate(runs)}
         self._job = f"gta-grader-{uuid.uuid4().hex}"
         settings = replace(grader.settings, base_url=None, judge_options={})
-        self._terms = Plan(self._job, "", __version__, settings, _seats(grader), opener)
+        self._terms = Plan(self._job, "", VERSION, settings, _seats(grader), opener)
         if without_known_keys(text := cloudpickle.dumps(self._terms).decode("latin-1")) != text:
             raise InputError(KEY_IN_PLAN)
         self._services: dict[str, Callable[..., Awaitable[Any]]] = {

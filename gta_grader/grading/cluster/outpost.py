@@ -13,7 +13,6 @@ from typing import Any
 
 from distributed import get_client, secede
 
-from gta_grader import __version__
 from gta_grader.grading.cluster.line import HeadChat, HeadStore, Line, gone
 from gta_grader.grading.cluster.terms import Order, Plan, view_of
 from gta_grader.grading.grader import Grader
@@ -22,6 +21,7 @@ from gta_grader.grading.out_folder import RESULT
 from gta_grader.grading.outcome import fingerprint
 from gta_grader.grading.rounds import NotRun
 from gta_grader.model import InputError, Run, Submission, Task
+from gta_grader.model.version import VERSION
 
 _outposts: dict[bytes, "_Outpost"] = {}
 _lock = threading.Lock()
@@ -44,8 +44,8 @@ def grade_here(plan: bytes, order: bytes) -> list[str]:
 class _Outpost:
     def __init__(self, sealed: bytes) -> None:
         plan: Plan = pickle.loads(sealed)
-        if plan.version != __version__:
-            raise InputError(f"it has gta-grader {__version__}; install {plan.version}, as here")
+        if plan.version != VERSION:
+            raise InputError(f"it has gta-grader {VERSION}; install {plan.version}, as here")
         self._line = Line(plan.job, plan.head, get_client())
         self._line.ended.add_done_callback(lambda _: _outposts.pop(sealed, None))
         self._opened: Future[tuple[Grader, Mapping[str, Task], Sequence[Run]]] = Future()

@@ -22,7 +22,7 @@ from gta_grader.model.webarena.state import Ending, SiteState
 from gta_grader.model.webarena.targets import CAPTURED, Target
 from gta_grader.model.webarena.tasks import PROGRAM_HTML, checks_of, may_change_sites, start_urls, targets_of
 from gta_grader.runtime.browser import missing_browser
-from gta_grader.runtime.sandbox import remove_tree, unlock_tree
+from gta_grader.runtime.scratch import remove_tree, unlock_tree
 from gta_grader.suites.webarena.sites import SITES_FILE, Site, SiteBook
 from gta_grader.web.browsing.addresses import is_within, may_write
 from gta_grader.web.browsing.browser import Browser

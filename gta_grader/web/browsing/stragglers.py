@@ -49,8 +49,8 @@ class Stragglers:
             self._latest, self._until = None if has_moved else deed, monotonic() + LATEST_SECONDS
 
     def lose_track(self) -> None:
-        """After a restore, whose replay may have started any timer."""
-        self._until = 0
+        """After a restore, whose replay may have started any timer. What is untold was of another branch."""
+        self._until, self._untold = 0, {}
 
     def note(self, request: Request) -> None:
         """A write that was stopped, and blamed on no action."""

@@ -199,3 +199,13 @@ def test_a_pop_up_may_send_the_form_of_its_opener(visit, site):
     visitor.do("click", "Pick")
     assert visitor.do("click", "Choose", gating="send").sent
     assert ("Saved" in visitor.sight.text, site.posts) == (True, [("/save", "q=")])
+
+
+def test_a_late_write_is_not_told_on_another_branch(visit, site):
+    visitor = visit(debounced(1800))
+    plan = visitor.plan("click", "Other")
+    visitor.do("fill", "Note", "hi")
+    visitor.wait_for("document.title === 'Failed'")
+    assert visitor.restore(plan).sight
+    visitor.do("click", "Other")
+    assert "unsent" not in visitor.sight.text

@@ -14,7 +14,7 @@ from gta_grader.harnesses.agent import TIMED_OUT, Attempt, CannotRun, Options
 from gta_grader.harnesses.choosing import choose_agents
 from gta_grader.harnesses.operator import Operator, OperatorOptions
 from gta_grader.model import Checkpoint, InputError, Task
-from gta_grader.runtime.sandbox import View
+from gta_grader.runtime.mounts import View
 from gta_grader.traces.reading import read_trace
 from gta_grader.web.browsing.terms import Effect
 from tests.conftest import ROOT
