@@ -49,7 +49,7 @@ def test_work_with_no_text_scores_zero_without_the_model(evidence_of, monkeypatc
 
 def test_a_fact_not_found_in_partly_unread_work_is_ungraded(judge, evidence_of):
     evidence = evidence_of({"a.txt": FACT})
-    evidence.files[0]._document = replace(evidence.files[0].document, gaps=("page 2 is a scan",))
+    evidence.files[0]._shelf._documents["a.txt"] = replace(evidence.files[0].document, gaps=("page 2 is a scan",))
     found, absent = ask(judge, evidence, FACT, "Prices rose.")
     assert (found.score, absent.score) == (10, None)
     assert "a.txt: page 2 is a scan" in absent.reason
