@@ -99,6 +99,7 @@ def render_evidence(dossier: Dossier, shown: Sequence[Shown], most_listed: int) 
     shown = [one for one in shown if one.passages or one.album.pictures or one.album.missing]
     text = render(
         "request",
+        parts=_TEMPLATES.macros("parts"),
         goal=evidence.task.goal,
         inputs=dossier.inputs,
         absent_inputs=evidence.absent_inputs,

@@ -24,6 +24,10 @@ class Templates:
         """Of `name`.jinja, without the space around it."""
         return self._environment.get_template(f"{name}.jinja").render(values).strip()
 
+    def macros(self, name: str) -> object:
+        """Those of `name`.jinja, as attributes. An `import` in a template costs more than a short rendering."""
+        return self._environment.get_template(f"{name}.jinja").module
+
     @cached_property
     def sources(self) -> dict[str, str]:
         """Each file's text by its name, for the key of what was made from them."""
