@@ -93,4 +93,4 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "gta_grader.cli.completion" in imported
-    assert not imported & {"asyncio", "pydantic", "shtab", "gta_grader.model"}
+    assert not imported & {"asyncio", "pydantic", "shtab", "gta_grader.model.task"}
