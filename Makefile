@@ -18,10 +18,13 @@ lint: .venv/has-dev
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
-# The live site of the web tests. It has a venv of its own, since it needs an older setuptools.
+# The live site of the web tests. It has a venv of its own, since it needs an older setuptools, and two names that
+# Python 3.14 took out of sqlite3.
 .venv/trac/installed: | .venv/pyvenv.cfg
 	$(PYTHON) -m venv .venv/trac
 	.venv/trac/bin/pip install --quiet trac==1.6 'setuptools<81'
+	echo 'import sqlite3; vars(sqlite3).update(version="2.6.0", version_info=(2, 6, 0))' \
+		> "$$(echo .venv/trac/lib/python*/site-packages | cut -d' ' -f1)/sqlite_version.pth"
 	mkdir -p .venv/trac/programs
 	ln -sf ../bin/tracd ../bin/trac-admin .venv/trac/programs
 	touch $@

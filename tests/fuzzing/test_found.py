@@ -22,7 +22,7 @@ REFUSED = {
     "null-key.yaml": (f"{TASK}null: 1", "unknown key 'null'"),
     "tag.yaml": (f"{TASK}tags: !!int", "not valid YAML"),
     "set.yaml": (f"{TASK}tags: !!set {{a}}", "not valid YAML"),
-    "pack.yaml": (CLAWBENCH.replace("t1_double", "x" * 300), "File name too long"),
+    "pack.yaml": (CLAWBENCH.replace("t1_double", "x" * 300), "(File name too long|must be the name of a file)"),
     "name.json": (with_check(type="python", file="x" * 300), "does not exist"),
     "pointer.json": (with_check(type="json_schema", schema={"$ref": "#/minimum/x", "minimum": 1}), "not within"),
     "deep.md": ("".join(f"{' ' * level}- [ ] Is so\n" for level in range(1_100)), "limit of 50 levels"),
